@@ -1,0 +1,1 @@
+"""Where agents act: grid worlds, their map files, and slot machines."""

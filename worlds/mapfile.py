@@ -1,0 +1,124 @@
+"""Reads maps: optional settings, then the grid. docs/maps.md describes the format."""
+
+import re
+import unicodedata
+from dataclasses import fields
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from worlds.errors import InputError, nearest, to_number
+from worlds.grid import FLOOR, WALL, Cell, Rules, World
+from worlds.gridtext import SEPARATORS, Line, Row, is_blank, read_cell, split_rows
+from worlds.textfile import read_text
+
+MAX_BYTES = 1_000_000
+BUILT_IN = {
+    "maze": "The tutorial's 4×4 maze: two traps guard the goal.",
+    "cliff": "The tutorial's 4×12 cliff: a fall ends the episode.",
+    "cliff-walking": "Book example 6.6: a fall costs 100 and returns to the start.",
+    "windy": "Book example 6.5: wind pushes upward in the middle columns.",
+    "dyna-maze": "Book figure 8.2: walls, and a reward only at the goal.",
+    "frozen-lake": "Gymnasium's 4×4 lake: two moves in three slip sideways.",
+    "frozen-lake-8x8": "Gymnasium's 8×8 lake.",
+    "four-by-three": "Russell and Norvig's world: +1, −1, and a little slip.",
+}
+SETTINGS = [*(field.name for field in fields(Rules)), "wall"]
+SETTING_LINE = re.compile(r"([^\W\d][\w -]{0,40}?) *([:=\t;,]| (?=[-+.\d]))(.*)")
+WORD_PROCESSOR = str.maketrans({"−": "-", "–": "-", "·": ".", "\ufeff": "", "\u200b": "", "\x1a": ""})
+
+
+class AmbiguousWalls(InputError):
+    """A grid of 0s and 1s that does not say which of them is the wall."""
+
+
+def load_world(name_or_path: str | Path, wall: int | None = None) -> World:
+    """A built-in world by its name, or the map in a file."""
+    if name_or_path in BUILT_IN:
+        return _built_in(str(name_or_path))
+    path = Path(name_or_path)
+    if not path.suffix and len(path.parts) < 2 and not path.is_file():
+        raise InputError(f"There is no world or file called {name_or_path}. {nearest(path.name, BUILT_IN)}")
+    return parse_map(read_text(path, MAX_BYTES), path.name, wall)
+
+
+@cache
+def _built_in(name: str) -> World:
+    return parse_map((Path(__file__).parent / "maps" / f"{name}.txt").read_text("utf-8"), name)
+
+
+def parse_map(text: str, name: str = "custom", wall: int | None = None) -> World:
+    """The world that a map's text describes. `wall` settles a grid of 0s and 1s that has no such setting."""
+    try:
+        if len(text) > MAX_BYTES:
+            raise InputError("it is past the limit of 1 MB for a map.")
+        settings, lines = _take_settings(unicodedata.normalize("NFKC", text).translate(WORD_PROCESSOR))
+        rows = split_rows(lines, after_settings=bool(settings))
+        grid = _read_cells(rows, settings.pop("wall", wall))
+        return World(grid, Rules(**settings), name).checked()
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
+
+
+def _take_settings(text: str) -> tuple[dict[str, Any], list[Line]]:
+    settings: dict[str, Any] = {}
+    lines: list[Line] = []
+    for number, line in enumerate(text.splitlines(), 1):
+        if not line.strip(" ") or re.match(r'"?sep=.', line):  # the latter is Excel's note to itself
+            continue
+        setting = _read_setting(number, line)
+        if setting is None:
+            lines.append((number, line))
+            continue
+        name, value = setting
+        if settings.setdefault(name, value) != value:
+            raise InputError(f"line {number}: {name} is set twice, to different values.")
+        if all(is_blank(earlier) for _, earlier in lines):
+            lines.clear()
+    return settings, lines
+
+
+def _read_setting(number: int, line: str) -> tuple[str, Any] | None:
+    match = SETTING_LINE.fullmatch(line.replace('"', "").strip(SEPARATORS + " "))
+    if not match:
+        return None
+    name = re.sub(r"[ -]+", "_", match[1].lower())
+    text = match[3].partition(" #")[0].strip(SEPARATORS + " :=")
+    if name not in SETTINGS:
+        mistyped = get_close_matches(name, SETTINGS, cutoff=0.75) and (match[2] in ":=" or to_number(text) is not None)
+        if mistyped or (match[2] in ":=" and to_number(text) is not None):
+            raise InputError(f"line {number}: unknown setting {match[1]}. {nearest(name, SETTINGS)}")
+        return None
+    if name == "wind":
+        pushes = [to_number(push) for push in re.split(r"[\s,;|]+", text.strip("[]() "))]
+        if any(push is None or push % 1 for push in pushes):
+            raise InputError(f"line {number}: wind takes a whole number for each column, not {text[:40]!r}.")
+        return name, tuple(int(push or 0) for push in pushes)
+    value = to_number(text)
+    if value is None:
+        raise InputError(f"line {number}: {name} takes a number, not {text[:40]!r}.")
+    if name == "slip" and not 0 <= value <= 1:
+        raise InputError(f"line {number}: slip is a probability, from 0 to 1, not {text}.")
+    if name == "wall" and value not in (0, 1):
+        raise InputError(f"line {number}: wall is 0 or 1, whichever the grid uses for walls, not {text}.")
+    return name, value
+
+
+def _read_cells(rows: list[Row], wall: float | None) -> tuple[tuple[Cell, ...], ...]:
+    meanings: dict[str, Any] = {token: read_cell(token) for _, tokens in rows for token in tokens}
+    digits = {token for token, cell in meanings.items() if cell in (0, 1) and token[0] not in "+-"}
+    drawn = any(token.strip() and cell in (FLOOR, WALL) for token, cell in meanings.items())
+    if wall is not None:
+        meanings |= {token: WALL if meanings[token] == wall else FLOOR for token in digits}
+    elif digits and not drawn and not ("" in meanings and _has_other_numbers(meanings, digits)):
+        number = next(number for number, tokens in rows if digits.intersection(tokens))
+        raise AmbiguousWalls(
+            f"line {number}: a grid of 0s and 1s could use either for its walls. "
+            "Put the line 'wall: 1' (or 'wall: 0') above the grid, or write +1 for a reward."
+        )
+    return tuple(tuple(meanings[token] for token in tokens) for _, tokens in rows)
+
+
+def _has_other_numbers(meanings: dict[str, Any], digits: set[str]) -> bool:
+    return any(isinstance(cell, float) for token, cell in meanings.items() if token not in digits)
