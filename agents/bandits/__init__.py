@@ -1,0 +1,1 @@
+"""Strategies for a row of slot machines."""

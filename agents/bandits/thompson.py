@@ -1,0 +1,26 @@
+"""Thompson sampling: draw from what is believed of each arm, and trust the draws."""
+
+import numpy as np
+
+from agents.bandits.base import PULL, UPDATE, Strategy
+from agents.description import Line
+
+
+class Thompson(Strategy):
+    name = "thompson"
+    title = "Thompson sampling"
+    summary = "Draws a plausible probability for each arm, and pulls the highest draw."
+    pseudocode = (
+        Line("draw", "draw from Beta(1 + wins, 1 + losses)", "{draws:list}"),
+        Line("best", "the arm with the highest draw", "arm {arm}, at {score}"),
+        PULL,
+        UPDATE,
+    )
+
+    def choose(self) -> np.ndarray:
+        losses = self.n - 1 - self.wins  # the pretend pull does not count here
+        a, b = 1 + self.wins, 1 + losses
+        draws = self.random.beta(a, b)
+        if self.note:
+            self.note("draw", draws=draws[0], beta=(a[0], b[0]))
+        return self.best(draws)

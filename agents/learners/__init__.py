@@ -1,0 +1,1 @@
+"""Agents that learn action values from their own steps in a grid world."""

@@ -1,0 +1,52 @@
+"""Every-visit, constant-α Monte Carlo control. Sutton and Barto, chapter 5 and equation 6.1."""
+
+from agents.description import Line, Table
+from agents.learners.base import BEGIN, CHOOSE, MOVE, Q_TABLE, UPDATE, Learner
+
+
+class MonteCarlo(Learner):
+    name = "monte-carlo"
+    title = "Monte Carlo"
+    summary = "Learns nothing until the episode ends, then moves every visit toward its return."
+    needs_next_action = False
+    needs_last_action = True
+    tables = (Q_TABLE, Table("pending", "Steps of this episode", "pending"))
+    pseudocode = (
+        BEGIN,
+        CHOOSE,
+        MOVE,
+        Line("choose_next", "if cut off: choose a′ from s′", "a′ = {a:action}, {reason:reason}"),
+        Line("wait", "remember (s,a,r)", "{waiting} remembered"),
+        Line("delta", "at the end, each visit: δ ← G − Q(s,a)", "{s:cell} {a:action}: {G} − {q:term} = {delta}"),
+        UPDATE,
+    )
+
+    def prepare(self) -> None:
+        self.pending: list[tuple[int, int, float]] = []
+
+    def begin_episode(self) -> None:
+        self.pending = []
+
+    def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        self.pending.append((s, a, r))
+        if self.note:
+            self.note("wait", waiting=len(self.pending))
+        return 0.0
+
+    def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
+        G = 0.0 if terminal else self.Q[s2][a2]
+        returns = []
+        for _, _, r in reversed(self.pending):
+            G = r + self.gamma * G
+            returns.append(G)
+
+        largest = 0.0
+        for (s, a, _), G in zip(self.pending, reversed(returns)):
+            delta = G - self.Q[s][a]
+            if self.note:
+                self.note("delta", s=s, a=a, G=G, q=self.Q[s][a], delta=delta)
+            self.update(s, a, delta)
+            if abs(delta) > abs(largest):
+                largest = delta
+        self.pending = []
+        return largest

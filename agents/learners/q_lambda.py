@@ -1,0 +1,46 @@
+"""Watkins's Q(λ): traces last only while the agent acts greedily. Sutton and Barto, section 12.10."""
+
+from agents.description import Line
+from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE
+from agents.learners.q_learning import MAX_DELTA
+from agents.learners.traces import BEGIN_TRACES, DECAY, MARK, UPDATE_ALL, TraceLearner
+
+
+class QLambda(TraceLearner):
+    name = "q-lambda"
+    title = "Watkins's Q(λ)"
+    summary = "Q-learning with traces, which are cut whenever the next action is not greedy."
+    on_policy = False
+    events = {"cuts": "the traces are cut"}
+    pseudocode = (
+        BEGIN_TRACES,
+        FIRST_CHOICE,
+        MOVE,
+        CHOOSE_NEXT,
+        MAX_DELTA,
+        MARK,
+        UPDATE_ALL,
+        Line("decay", "if a′ was greedy: E ← γ·λ·E", DECAY.numbers),
+        Line("cut", "else: E ← 0", "traces cut: Q(s′,a′) = {taken} < {best}"),
+    )
+
+    def prepare(self) -> None:
+        super().prepare()
+        self.cuts = 0
+
+    def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        q = self.Q[s][a]
+        best, taken = (0.0, 0.0) if terminal else (max(self.Q[s2]), self.Q[s2][a2])
+        delta = r + self.gamma * best - q
+        if self.note:
+            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=best, q=q, delta=delta)
+        self.mark(s, a)
+        self.update_all(self.alpha * delta)
+        if taken == best:
+            self.decay()
+        else:
+            self.E = {}
+            self.cuts += 1
+            if self.note:
+                self.note("cut", taken=taken, best=best, remark="a′ is not greedy, so the traces are cut.")
+        return delta

@@ -1,0 +1,24 @@
+"""Q-learning: off-policy, one step at a time. Sutton and Barto, section 6.5."""
+
+from agents.description import Line
+from agents.learners.base import BEGIN, CHOOSE, MOVE, TD_NUMBERS, UPDATE, Learner
+
+MAX_DELTA = Line("delta", "δ ← r + γ·max Q(s′,·) − Q(s,a)", TD_NUMBERS)
+
+
+class QLearning(Learner):
+    name = "q-learning"
+    title = "Q-learning"
+    summary = "Moves Q(s,a) toward the reward plus the best next value, whatever it does next."
+    on_policy = False
+    needs_next_action = False
+    pseudocode = (BEGIN, CHOOSE, MOVE, MAX_DELTA, UPDATE)
+
+    def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        q = self.Q[s][a]
+        next_q = 0.0 if terminal else max(self.Q[s2])
+        delta = r + self.gamma * next_q - q
+        if self.note:
+            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
+        self.update(s, a, delta)
+        return delta

@@ -1,0 +1,32 @@
+"""SARSA(λ): one error, shared along the path by the eligibility traces. Sutton and Barto, section 12.7."""
+
+from agents.description import Line
+from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE, TD_NUMBERS
+from agents.learners.traces import BEGIN_TRACES, DECAY, MARK, UPDATE_ALL, TraceLearner
+
+
+class SarsaLambda(TraceLearner):
+    name = "sarsa-lambda"
+    title = "SARSA(λ)"
+    summary = "Sarsa with eligibility traces: each error reaches back along the path."
+    pseudocode = (
+        BEGIN_TRACES,
+        FIRST_CHOICE,
+        MOVE,
+        CHOOSE_NEXT,
+        Line("delta", "δ ← r + γ·Q(s′,a′) − Q(s,a)", TD_NUMBERS),
+        MARK,
+        UPDATE_ALL,
+        DECAY,
+    )
+
+    def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        q = self.Q[s][a]
+        next_q = 0.0 if terminal else self.Q[s2][a2]
+        delta = r + self.gamma * next_q - q
+        if self.note:
+            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
+        self.mark(s, a)
+        self.update_all(self.alpha * delta)
+        self.decay()
+        return delta

@@ -1,0 +1,1 @@
+"""Dynamic programming: agents that are given the rules and compute the values."""

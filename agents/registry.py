@@ -1,0 +1,54 @@
+"""Every algorithm that the window and the commands offer. A new one needs its file and a line here."""
+
+from agents.bandits.decaying_epsilon import DecayingEpsilon
+from agents.bandits.epsilon_greedy import EpsilonGreedy
+from agents.bandits.thompson import Thompson
+from agents.bandits.ucb import UCB
+from agents.bandits.ucb1 import UCB1
+from agents.description import Algorithm
+from agents.learners.double_q import DoubleQ
+from agents.learners.dyna_q import DynaQ
+from agents.learners.expected_sarsa import ExpectedSarsa
+from agents.learners.monte_carlo import MonteCarlo
+from agents.learners.n_step_sarsa import NStepSarsa
+from agents.learners.q_lambda import QLambda
+from agents.learners.q_learning import QLearning
+from agents.learners.sarsa import Sarsa
+from agents.learners.sarsa_lambda import SarsaLambda
+from agents.learners.true_online_sarsa_lambda import TrueOnlineSarsaLambda
+from agents.planners.policy_iteration import PolicyIteration
+from agents.planners.value_iteration import ValueIteration
+from worlds.errors import InputError, nearest
+
+ALGORITHMS: dict[str, type[Algorithm]] = {
+    algorithm.name: algorithm
+    for algorithm in (
+        SarsaLambda,
+        Sarsa,
+        QLearning,
+        NStepSarsa,
+        DynaQ,
+        MonteCarlo,
+        ExpectedSarsa,
+        DoubleQ,
+        QLambda,
+        TrueOnlineSarsaLambda,
+        PolicyIteration,
+        ValueIteration,
+        EpsilonGreedy,
+        DecayingEpsilon,
+        UCB,
+        UCB1,
+        Thompson,
+    )
+}
+
+
+def names_of(family: type[Algorithm]) -> list[str]:
+    return [name for name, algorithm in ALGORITHMS.items() if issubclass(algorithm, family)]
+
+
+def find_algorithm(name: str) -> type[Algorithm]:
+    if name not in ALGORITHMS:
+        raise InputError(f"There is no agent called {name}. {nearest(name, ALGORITHMS)}")
+    return ALGORITHMS[name]
