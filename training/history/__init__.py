@@ -1,0 +1,1 @@
+"""What lets a run be rewound, searched and explained."""

@@ -1,0 +1,223 @@
+"""Feeds a student's agent and ours the same steps, and finds the first one after which their tables differ."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from math import sqrt
+from random import Random
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from agents.description import Value
+from agents.learners.base import Learner
+from agents.registry import find_algorithm
+from agents.settings import TRACE
+from training.history.interventions import Future
+from training.history.record import Record
+from training.jobs import Job, Progress, finish
+from training.processes.base import Tables
+from training.processes.learning import OVER, Learning
+from training.run import Run
+from training.setup import Player, Setup
+from training.students.faults import AgentError
+from training.students.mistakes import suspects
+from training.students.remote import RemoteLearner
+from worlds.errors import InputError
+from worlds.mapfile import parse_map
+
+WORLD = parse_map("step_reward: -0.07\ngoal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G", "checking ground")
+# No two are equal and none is 1 minus another, so no mix-up can hide.
+SETTINGS: dict[str, Value] = {"alpha": 0.23, "gamma": 0.87, "epsilon": 0.3, "lambda": 0.61, "n": 4, "initial-q": 0.11}
+TUTORIAL_DEFAULTS: dict[str, Value] = {"alpha": 0.01}
+# Bumps and revisits on the way to the goal, a one-step fall, a short path twice, and a long way to the trap.
+OPENING = "ruulrlrrrdlrd" "d" "rrddr" "rrddr" "rrddllu"  # fmt: skip
+STEPS = 260
+TOLERANCE = 1e-6  # leaves room for a table of float32
+DRAWS = 1200
+
+
+class Difference(NamedTuple):
+    table: str
+    s: int
+    a: int
+    expected: float
+    actual: float
+
+
+@dataclass
+class Report:
+    student: Player
+    reference: Player
+    step: int | None = None  # the first one that differs
+    differences: list[Difference] = field(default_factory=list)
+    record: Record | None = None  # our arithmetic on that step
+    causes: list[str] = field(default_factory=list)  # keys of mistakes.CAUSES
+    choice_problems: list[str] = field(default_factory=list)
+    assumed: dict[str, Value] = field(default_factory=dict)  # settings that the student's class does not take
+
+    @property
+    def passed(self) -> bool:
+        return self.step is None and not self.choice_problems
+
+    def run(self) -> Run:
+        """Both agents on the check's steps, for the debugger."""
+        return Run(Setup(WORLD, (self.reference, self.student), same_moves=True), Future(actions=script()))
+
+
+def script() -> dict[int, int]:
+    """Step → action: the opening, then a fixed walk that leans toward the goal, so greedy moves are common too."""
+    random = Random(7).random
+    walk = ["uddrrrl"[int(random() * 7)] for _ in range(STEPS + 1 - len(OPENING))]
+    return {step: "udrl".index(letter) for step, letter in enumerate([*OPENING, *walk], 1)}
+
+
+def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]) -> Job[Report]:
+    reference = find_algorithm(against)
+    if not issubclass(reference, Learner):
+        raise InputError(f"{against} does not learn from steps in a maze, so there is nothing to compare step by step.")
+    if reference.updates_are_random:
+        raise InputError(
+            f"{against} cannot be checked: its updates depend on its own random draws, not on the steps alone."
+        )
+    if "max-steps" in given:
+        raise InputError("max-steps does not apply to a check, whose episodes are fixed.")
+    theirs = {setting.name for setting in algorithm.settings}
+    chosen = {name: reference.setting(name).read(value) for name, value in given.items()}
+    needed = {setting.name for setting in reference.settings} - theirs - {"trace", "initial-q", "max-steps", "epsilon"}
+    defaults = reference.read_settings({}) | TUTORIAL_DEFAULTS | algorithm.fixed_settings | chosen
+    student = Player(algorithm, algorithm.read_settings({n: v for n, v in (SETTINGS | chosen).items() if n in theirs}))
+    shared = {n: v for n, v in (defaults | student.settings).items() if n in reference.read_settings({})}
+    if "epsilon" not in theirs | chosen.keys():
+        shared["epsilon"] = min(
+            float(shared["epsilon"]), 1 - float(shared["epsilon"])
+        )  # it may be kept either way round
+    kinds = TRACE.choices if "trace" in shared and "trace" not in chosen else ()
+    candidates = [shared | {"trace": kind} for kind in kinds] or [shared]
+
+    seen, process = [], _scripted(student)
+    try:
+        untrained = yield from _count_choices(process)
+        for step in range(1, STEPS + 1):
+            try:
+                process.advance(step)
+            except AgentError as error:
+                raise AgentError(f"On step {step} of the check: {error}") from error
+            seen.append(process.tables())
+            yield Progress("Checking", step, STEPS)
+        trained = yield from _count_choices(process)
+    finally:
+        process.agent.close()
+
+    (step, differences), settings = max(
+        ((_first_difference(Player(reference, c), seen), c) for c in candidates), key=lambda found: found[0][0]
+    )
+    report = Report(student, Player(reference, settings), assumed={name: settings[name] for name in sorted(needed)})
+    if differences:
+        report.step, report.differences = step, differences
+        _diagnose(report, candidates, seen)
+    for values, counts in (untrained, trained):
+        _judge_choices(report, values, counts, float(settings["epsilon"]))
+    return report
+
+
+def _scripted(player: Player) -> Learning:
+    process = player.start(WORLD, 0)
+    assert isinstance(process, Learning)
+    process.forced = script()
+    return process
+
+
+def _first_difference(player: Player, seen: list[Tables]) -> tuple[int, list[Difference]]:
+    process = _scripted(player)
+    decay = float(player.settings["gamma"]) * float(player.settings.get("lambda", 0))
+    for step, actual in enumerate(seen, 1):
+        process.advance(step)
+        expected = process.tables()
+        differences = _compare("Q", expected.Q, actual.Q)
+        if all(any(table.kind == "traces" for table, _ in tables.panels) for tables in (expected, actual)):
+            ours, theirs = _dense(expected), _dense(actual)
+            # It is also right to decay at the start of the next step, or to clear as soon as the episode ends.
+            also_right = (decay * theirs, *[ours] * (process.state == OVER and not theirs.any()))
+            if not (ours.any() or _keeps_traces_late(seen, decay)) or all(_compare("E", ours, e) for e in also_right):
+                differences += _compare("E", ours, theirs)
+        if differences:
+            return step, differences
+    return len(seen) + 1, []
+
+
+def _keeps_traces_late(seen: list[Tables], decay: float) -> bool:
+    return decay != 1 and max(seen[0].traces.values(), default=0) == 1
+
+
+def _dense(tables: Tables) -> np.ndarray:
+    traces = np.zeros(tables.Q.shape)
+    for pair, trace in tables.traces.items():
+        traces[pair] = trace
+    return traces
+
+
+def _compare(table: str, expected: np.ndarray, actual: np.ndarray) -> list[Difference]:
+    differs = ~(np.abs(actual - expected) <= TOLERANCE * (1 + np.abs(expected))) & WORLD.standable[:, None]
+    return [Difference(table, s, a, expected[s, a], actual[s, a]) for s, a in np.argwhere(differs).tolist()]
+
+
+def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tables]) -> None:
+    assert report.step and issubclass(report.reference.algorithm, Learner)
+    fits = [
+        (_first_difference(Player(suspect, settings), seen)[0], mistake, settings)
+        for mistake, suspect in suspects(report.reference.algorithm).items()
+        for settings in candidates
+    ]
+    lasts, mistake, settings = max(fits, key=lambda fit: fit[0], default=(0, "", {}))
+    if lasts > report.step:
+        report.causes.append(mistake)
+        # Where several kinds of trace last equally long, the mistake's own numbers tell which was meant.
+        if _first_difference(Player(report.reference.algorithm, settings), seen) == (report.step, report.differences):
+            report.reference = Player(report.reference.algorithm, settings)
+    run = Run(Setup(WORLD, (report.reference,)), Future(actions=script()))
+    finish(run.seek(report.step))
+    report.record = run.records[0]
+    move = report.record and report.record.numbers("move")
+    wrong_q = {
+        (d.s, d.a) for d in report.differences if d.table == "Q" and d.actual != seen[report.step - 2].Q[d.s, d.a]
+    }
+    if not report.causes and move and move["terminal"] and (move["s"], move["a"]) in wrong_q:
+        report.causes.append("past-the-end")
+
+
+def _count_choices(process: Learning) -> Job[tuple[np.ndarray, np.ndarray]]:
+    """The values in one state, and how often each action is chosen there. Once trained, the best is not the first."""
+    Q = process.values()
+    s = max(WORLD.states, key=lambda state: (Q[state].argmax() > 0, np.diff(np.sort(Q[state]))[-1]))
+    assert isinstance(process.agent, RemoteLearner)
+    draws: list[int] = []
+    while len(draws) < DRAWS:
+        draws += process.agent.child.ask("choices", s, 20)
+        yield Progress("Testing choose_action", len(draws), DRAWS)
+    return Q[s], np.bincount(draws, minlength=4)
+
+
+def _fits(counts: np.ndarray, greedy: np.ndarray, epsilon: float) -> bool:
+    """Within five standard deviations, which a right agent misses about once in a million checks."""
+    chances = epsilon / 4 + (1 - epsilon) * greedy / greedy.sum()
+    return all(abs(n - DRAWS * p) <= 5 * sqrt(DRAWS * p * abs(1 - p)) + 3 for n, p in zip(counts, chances))
+
+
+def _judge_choices(report: Report, values: np.ndarray, counts: np.ndarray, epsilon: float) -> None:
+    best = values == values.max()
+    if _fits(counts, best, epsilon):
+        return
+    first = np.arange(4) == values.argmax()
+    expected = epsilon / 4 + (1 - epsilon) * best / best.sum()
+    report.choice_problems.append(
+        f"With ε = {epsilon:g} and the values {', '.join(f'{value:.3g}' for value in values)}, choose_action should pick "
+        f"up, down, right, left in the shares {', '.join(f'{share:.0%}' for share in expected)}. "
+        f"In {DRAWS:,} tries they were {', '.join(f'{count / DRAWS:.0%}' for count in counts)}."
+    )
+    explanations = {
+        ("epsilon-reversed",): (best, 1 - epsilon),
+        ("first-tie",): (first, epsilon),
+        ("epsilon-reversed", "first-tie"): (first, 1 - epsilon),
+    }
+    causes = next((causes for causes, (greedy, chance) in explanations.items() if _fits(counts, greedy, chance)), ())
+    report.causes += [cause for cause in causes if cause not in report.causes]

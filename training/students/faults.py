@@ -1,0 +1,48 @@
+"""Says where a student's code went wrong, in their terms."""
+
+import traceback
+from pathlib import Path
+from traceback import FrameSummary
+
+from worlds.errors import InputError
+
+HINTS = {
+    "'DataFrame' object has no attribute 'append'": (
+        "The tutorial's listing uses DataFrame.append, which pandas has removed. "
+        "Add a row with: self.q_table.loc[state] = 0.0"
+    ),
+    "object has no attribute 'ix'": (
+        "The tutorial's listing uses .ix, which pandas has removed. Write .loc in its place: self.q_table.loc[s, a]"
+    ),
+    "for dtype 'int64'": "The table holds whole numbers. Make new rows of 0.0, not 0.",
+    "cannot pickle": "Rewinding needs a copy of the agent, so it cannot keep open files or generators in its attributes.",
+}
+
+
+class AgentError(InputError):
+    """A student's code has failed."""
+
+
+def locate(frames: list[FrameSummary], path: Path, source: bytes) -> str:
+    """The innermost of these frames that is in the student's folder, with its line of code."""
+    own = [f for f in frames if f.filename == str(path) or Path(f.filename).parent == path.parent]
+    if not own:
+        return path.name
+    frame = own[-1]
+    lines = source.decode(errors="replace").splitlines()
+    code = "".join(lines[(frame.lineno or 1) - 1 :][:1]) if frame.filename == str(path) else frame.line or ""
+    return f"{Path(frame.filename).name}, line {frame.lineno}: {code.strip()[:120]}"
+
+
+def describe(error: BaseException, path: Path, source: bytes) -> str:
+    frames = list(traceback.extract_tb(error.__traceback__))
+    problem = f"{type(error).__name__}: {str(error)[:300]}"
+    if isinstance(error, InputError):
+        problem = str(error)
+    elif isinstance(error, SyntaxError):
+        frames.append(FrameSummary(error.filename or str(path), error.lineno, "", line=error.text))
+        problem = f"{type(error).__name__}: {error.msg}"
+    elif isinstance(error, SystemExit):
+        problem = "The code called sys.exit(). An agent must return, and leave ending the program to TraceMaze."
+    hints = [hint for symptom, hint in HINTS.items() if symptom in problem]
+    return "\n".join([locate(frames, path, source), problem, *hints])

@@ -1,0 +1,175 @@
+"""The child process in which a student's code runs, so that nothing it does can stall or end the app."""
+
+import os
+import pickle
+import random
+import sys
+import time
+import traceback
+from contextlib import nullcontext
+from pathlib import Path
+from threading import Thread, main_thread
+from types import ModuleType
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from agents.description import Value
+from agents.learners.base import Learner
+from training.history.record import Entry, Record, recording
+from training.students.adapter import Adapter, adapt
+from training.students.faults import describe, locate
+from training.workers import die_with
+from worlds.errors import InputError
+
+MODULE = "student_agent"
+DESCRIPTION = (
+    "summary", "settings", "pseudocode", "tables", "events", "on_policy", "needs_next_action", "needs_last_action",
+    "log_columns", "keeps_to_itself",
+)  # fmt: skip
+GLOBAL_DATA = (int, float, list, dict, set, np.ndarray, np.random.Generator, np.random.RandomState, random.Random)
+
+
+def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
+    die_with(lifeline)
+    sys.path.insert(0, str(path.parent))
+    sys.dont_write_bytecode = True
+    _seed_new_generators()
+    host = Host(pipe, path, source)
+    Thread(target=host.watch_the_clock, daemon=True).start()
+    host.answer()
+
+
+def _seed_new_generators() -> None:
+    """Generators made without a seed take one from the run's, or a saved run could never be replayed."""
+    new_generator, seed = np.random.default_rng, random.Random.seed
+
+    def or_drawn(given: Any) -> Any:
+        return int(np.random.randint(2**31 - 1)) if given is None else given
+
+    np.random.default_rng = lambda seed=None: new_generator(or_drawn(seed))
+    random.Random.seed = lambda self, a=None, version=2: seed(self, or_drawn(a), version)  # type: ignore[method-assign]
+
+
+def _seed(seed: int) -> None:
+    random.seed(seed)
+    np.random.seed(seed)
+
+
+def _find_class(module: ModuleType) -> type[Learner]:
+    own = [c for c in vars(module).values() if isinstance(c, type) and c.__module__ == MODULE]
+    fit = {c for c in own if issubclass(c, Learner) or (hasattr(c, "choose_action") and hasattr(c, "learn"))}
+    leaves = [c for c in fit if not any(other is not c and issubclass(other, c) for other in fit)]
+    if isinstance(chosen := getattr(module, "AGENT", None), type):
+        leaves = [chosen]
+    if not leaves:
+        raise InputError("The file has no class with the methods choose_action and learn.")
+    if len(leaves) > 1:
+        names = sorted(c.__name__ for c in leaves)
+        raise InputError(
+            f"The file has several agents: {', '.join(names)}. Pick one with a last line: AGENT = {names[0]}"
+        )
+    return leaves[0] if issubclass(leaves[0], Learner) else adapt(leaves[0])
+
+
+class Host:
+    """Answers requests from `remote.Child`. A request names one of the methods under Requests."""
+
+    agent: Any
+
+    def __init__(self, pipe: Any, path: Path, source: bytes) -> None:
+        self.pipe, self.path, self.source = pipe, path, source
+        self.deadline: tuple[float, float] | None = None  # when the current request must be done, and its allowance
+
+    def answer(self) -> None:
+        """Until the parent says to resume, which it does only after a note."""
+        while True:
+            try:
+                request, arguments, seconds = self.pipe.recv()
+            except (EOFError, OSError):
+                os._exit(0)
+            if request == "resume":
+                return
+            self.deadline = time.monotonic() + seconds, seconds
+            try:
+                reply = pickle.dumps(("done", getattr(self, request)(*arguments)))
+            except BaseException as error:
+                reply = pickle.dumps(("failed", describe(error, self.path, self.source)))
+            self.deadline = None
+            self.pipe.send_bytes(reply)
+
+    def watch_the_clock(self) -> None:
+        while not ((deadline := self.deadline) and time.monotonic() > deadline[0]):
+            time.sleep(0.1)
+        frames = traceback.extract_stack(sys._current_frames()[main_thread().ident or 0])
+        problem = f"It was still running after {deadline[1]:g} seconds, and was stopped. Is this an endless loop?"
+        if any(frame.name == "<module>" and frame.filename == str(self.path) for frame in frames):
+            problem += '\nCode that trains the agent belongs under: if __name__ == "__main__":'
+        self.pipe.send(("stopped", f"{locate(list(frames), self.path, self.source)}\n{problem}"))
+        os._exit(0)
+
+    def _load(self, seed: int) -> type[Learner]:
+        """Run the file afresh, so that one run's globals never reach another."""
+        _seed(seed)
+        self.module = sys.modules[MODULE] = ModuleType(MODULE)
+        self.module.__file__ = str(self.path)
+        exec(compile(self.source, str(self.path), "exec"), vars(self.module))
+        return _find_class(self.module)
+
+    # Requests
+
+    def description(self) -> dict[str, Any]:
+        learner = self._load(0)
+        described = {name: getattr(learner, name) for name in DESCRIPTION}
+        fixed = learner(16, {}).fixed_settings() if issubclass(learner, Adapter) else {}
+        return described | {"title": getattr(learner, "title", learner.__name__), "fixed_settings": fixed}
+
+    def create(self, states: int, settings: dict[str, Value], seed: int) -> None:
+        learner = self._load(seed)
+        _seed(seed)
+        self.agent = learner(states, settings, seed)
+
+    def call(self, method: str, arguments: tuple[Any, ...], noting: bool) -> tuple[Any, str]:
+        agent = self.agent
+        watched = [
+            table.attribute for table in agent.tables if table.kind == "values" and table.attribute in vars(agent)
+        ]
+        with recording(agent, Record(None, _Forwarded(self)), watched, list) if noting else nullcontext():
+            result = getattr(agent, method)(*arguments)
+        return result, agent.reason
+
+    def choices(self, s: int, count: int) -> list[int]:
+        return [self.agent.choose(s) for _ in range(count)]
+
+    def read(self, attribute: str) -> Any:
+        value = getattr(self.agent, attribute)
+        return list(value) if hasattr(value, "rows") else value
+
+    def snapshot(self) -> bytes:
+        data = {
+            name: value
+            for name, value in vars(self.module).items()
+            if not name.startswith("__") and (isinstance(value, GLOBAL_DATA) or type(value).__name__ == "DataFrame")
+        }
+        return cloudpickle.dumps((vars(self.agent), data, random.getstate(), np.random.get_state()))
+
+    def restore(self, snapshot: bytes) -> None:
+        attributes, data, python_state, numpy_state = pickle.loads(snapshot)
+        vars(self.agent).update(attributes)
+        vars(self.module).update(data)
+        random.setstate(python_state)
+        np.random.set_state(numpy_state)
+
+
+class _Forwarded(list[Entry]):
+    """Sends each entry of a record to the parent, which may read the tables before the next line runs."""
+
+    def __init__(self, host: Host) -> None:
+        self.host = host
+
+    def append(self, entry: Entry) -> None:
+        host, deadline = self.host, self.host.deadline
+        host.pipe.send(("note", (entry.line.key, entry.writes, entry.numbers)))
+        host.answer()
+        host.deadline = deadline and (time.monotonic() + deadline[1], deadline[1])
