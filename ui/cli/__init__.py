@@ -1,0 +1,1 @@
+"""The commands. None of them needs a display."""

@@ -1,0 +1,127 @@
+"""The command line's grammar. The settings' flags come from the agents' own descriptions."""
+
+from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from agents.description import Setting
+from agents.registry import ALGORITHMS
+from training.setup import SEED
+from worlds.errors import InputError, nearest
+
+COMMANDS = {
+    "list": "name the worlds, the agents and their settings",
+    "train": "one run, without a window",
+    "export": "a saved run's tables, at its end or at a step",
+    "solve": "a planner, to convergence",
+    "bandit": "many runs on a row of slot machines",
+    "compare": "agents or settings, over many seeds",
+    "check": "hold your own agent against a built-in one",
+}
+# Reversed, so that where two algorithms share a name, the first one's help is shown.
+SETTINGS = {s.name: s for algorithm in reversed(ALGORITHMS.values()) for s in algorithm.settings}
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> Any:
+        raise InputError(f"{message}. See: {self.prog} --help")
+
+
+class _Collect(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
+        namespace.settings = {**namespace.settings, str(flag).removeprefix("--"): value}
+
+
+def _whole(name: str, low: int, high: int) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        try:
+            return Setting(name, name, 0, "", low, high).read(text)
+        except InputError as error:
+            raise ArgumentTypeError(str(error).rstrip(".")) from error
+
+    return read
+
+
+def parse(argv: list[str]) -> Namespace:
+    command = argv[0] if argv and argv[0] in COMMANDS else None
+    listed = "\n".join(f"  {name:<9}{text}" for name, text in COMMANDS.items())
+    parser = _Parser(f"tracemaze {command or ''}".strip(), allow_abbrev=False, description=COMMANDS.get(command or ""))
+    parser.set_defaults(command=command, settings={})
+    add = parser.add_argument
+
+    def count(name: str, text: str, default: int | None = None, low: int = 1, high: int = 10**12) -> None:
+        add(
+            f"--{name}",
+            type=_whole(name, low, high),
+            default=default,
+            metavar="N",
+            help=text + " (%(default)s)" * bool(default),
+        )
+
+    if command is None:
+        parser.formatter_class = RawDescriptionHelpFormatter
+        parser.description = f"Without a command, opens the window. Each command has its own --help.\n\n{listed}"
+        add("file", nargs="?", type=Path, help="a map, a saved run or a lesson to open")
+    if command in ("export", "check"):
+        add("file", type=Path, help="a .tracemaze file" if command == "export" else "the Python file with your agent")
+    if command in (None, "train", "solve", "compare"):
+        add("--world", help="a built-in world or a map file (maze)")
+    if command in (None, "train", "bandit"):
+        add("--arms", help="each arm's probability, as in 0.1,0.5,0.9, or a number of random arms (10)")
+    if command in ("bandit", "compare"):
+        add("--agent", action="append", help="an agent's name; may be repeated")
+    elif command in (None, "train", "solve", "export"):
+        add(
+            "--agent",
+            help="the file of a saved run's agent" if command == "export" else "an agent's name, or a .py file",
+        )
+    if command == "train":
+        count("episodes", "stop after this many episodes (500, unless --steps is given)", low=0)
+        count("steps", "stop after this many steps", low=0)
+        add("--resume", type=Path, metavar="FILE", help="go on from the end of a saved run")
+    if command in ("train", "solve"):
+        add("--save", type=Path, metavar="FILE", help="save the run, to open in the window or to resume")
+    if command in ("train", "export"):
+        add("--log-steps", action="store_true", help="also write steps.csv, with every update")
+    if command == "export":
+        count("step", "the step whose tables to write (the last)", low=0)
+    if command == "bandit":
+        count("steps", "pulls in each run", 1000, high=1_000_000)
+        count("runs", "runs to average over", 200, high=100_000)
+    if command == "compare":
+        add("--vary", action="append", default=[], metavar="NAME=V1,V2", help="a setting's values; up to two settings")
+        count("runs", "seeds for each curve", 30, high=100_000)
+        count("episodes", "episodes in each run", 100, high=1_000_000)
+        count("workers", "processes to use (one for each core)", high=256)
+    if command == "check":
+        add("--against", default="sarsa-lambda", metavar="AGENT", help="the built-in agent (%(default)s)")
+    if command not in (None, "list"):
+        add("--out", type=Path, metavar="DIR", help="write the result files to this folder")
+    if command not in ("list", "export", "check"):
+        count("seed", f"{SEED.help} ({SEED.default})", low=0, high=int(SEED.high))
+    if command not in ("list", "export"):
+        group = parser.add_argument_group("settings (`list` says which agent has which)")
+        for name, setting in sorted(SETTINGS.items()):
+            group.add_argument(f"--{name}", action=_Collect, default=SUPPRESS, metavar="X", help=setting.help)
+
+    arguments, unknown = parser.parse_known_args(_negatives_attached(argv[bool(command) :]))
+    if command is None and arguments.file and not arguments.file.suffix and not arguments.file.exists():
+        raise InputError(
+            f"There is no command or file called {arguments.file}. {nearest(str(arguments.file), COMMANDS)}"
+        )
+    if unknown:
+        flags = [flag for flag in parser._option_string_actions if flag.startswith("--")]
+        raise InputError(f"{parser.prog} does not take {unknown[0]}. {nearest(unknown[0].split('=')[0], flags)}")
+    return arguments
+
+
+def _negatives_attached(argv: list[str]) -> list[str]:
+    """argparse takes -1e3 and -0.1,0.5 for flags, unless they are joined to theirs."""
+    joined: list[str] = []
+    for word in argv:
+        if joined and joined[-1].startswith("--") and word[:1] == "-" and word[1:2] in tuple("0123456789."):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined

@@ -1,0 +1,24 @@
+"""The `list` command."""
+
+from agents.bandits.base import Strategy
+from agents.learners.base import Learner
+from agents.planners.base import Planner
+from agents.registry import ALGORITHMS, names_of
+from ui.cli.arguments import SETTINGS
+from worlds.mapfile import BUILT_IN
+
+
+def list_all() -> None:
+    print("Worlds")
+    for name, summary in BUILT_IN.items():
+        print(f"  {name:<26}{summary}")
+    for heading, family in (("Learners", Learner), ("Planners", Planner), ("Bandit strategies", Strategy)):
+        print(f"\n{heading}")
+        for name in names_of(family):
+            algorithm = ALGORITHMS[name]
+            print(f"  {name:<26}{algorithm.summary}")
+            if algorithm.settings:
+                print(" " * 28 + "  ".join(f"--{setting.name} {setting.default}" for setting in algorithm.settings))
+    print("\nSettings")
+    for name, setting in sorted(SETTINGS.items()):
+        print(f"  --{name:<24}{setting.help}\n{' ' * 28}({setting.allowed})")

@@ -1,0 +1,50 @@
+"""What the commands share: a setup from the flags, and progress on a terminal."""
+
+import sys
+from argparse import Namespace
+from contextlib import closing
+
+from agents.bandits.base import Strategy
+from training.jobs import Job, T, finish
+from training.setup import DEFAULT_SEED, Player, Setup
+from worlds.errors import InputError
+from worlds.grid import World
+from worlds.mapfile import load_world
+from worlds.slots import Slots, parse_arms, random_slots
+
+
+def seed_of(arguments: Namespace) -> int:
+    return DEFAULT_SEED if arguments.seed is None else arguments.seed
+
+
+def slots_of(arguments: Namespace) -> Slots:
+    seed = seed_of(arguments)
+    return random_slots(seed) if arguments.arms is None else parse_arms(arguments.arms, seed)
+
+
+def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | None = None) -> Setup:
+    arms = getattr(arguments, "arms", None)
+    player = Player.named(arguments.agent or (agent if arms is None else "epsilon-greedy"), arguments.settings)
+    plays_slots = issubclass(player.algorithm, Strategy)
+    if (arguments.world or world) if plays_slots else arms is not None:
+        needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"
+        raise InputError(f"{player.algorithm.name} needs {needs}.")
+    place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
+    return Setup(place, (player,), seed_of(arguments))
+
+
+def with_progress(job: Job[T]) -> T:
+    with closing(job):
+        if not (sys.stderr and sys.stderr.isatty()):
+            return finish(job)
+        from tqdm import tqdm
+
+        with tqdm(delay=0.5, leave=False, unit="", unit_scale=True) as bar:
+            while True:
+                try:
+                    progress = next(job)
+                except StopIteration as stop:
+                    return stop.value
+                bar.total = progress.total
+                bar.set_description(progress.doing, refresh=False)
+                bar.update(progress.done - bar.n)

@@ -1,0 +1,78 @@
+"""The commands that average many runs: bandit and compare."""
+
+from argparse import Namespace
+
+from agents.bandits.base import Strategy
+from agents.registry import names_of
+from training.bandit_runs import BanditCurves, play_bandit
+from training.comparison import Comparison, parse_values, players_sharing
+from training.results import write_csv
+from ui.cli.common import seed_of, slots_of, with_progress
+from ui.drawing.curves import bandit_charts, comparison_charts, heat_maps
+from ui.text.numbers import counted, precise
+from worlds.errors import InputError
+from worlds.mapfile import load_world
+
+
+def bandit(arguments: Namespace) -> None:
+    slots, strategies = slots_of(arguments), names_of(Strategy)
+    for name in arguments.agent or ():
+        if name not in strategies:
+            raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(strategies)}.")
+    results = {
+        player.algorithm.name: with_progress(
+            play_bandit(player, slots, arguments.steps, arguments.runs, seed_of(arguments))
+        )
+        for player in players_sharing(arguments.agent or strategies, arguments.settings)
+    }
+    chances = ", ".join([f"{chance:.3g}" for chance in slots.chances[:12]] + ["…"] * (len(slots.chances) > 12))
+    print(f"{counted(arguments.runs, 'run')} of {counted(arguments.steps, 'pull')} on the arms {chances}")
+    for name, curves in results.items():
+        print(f"  {name:<18}regret {curves.regret[-1]:<9.1f}best arm on the last pull {curves.best_arm_share[-1]:.0%}")
+    if out := arguments.out:
+        from ui.drawing.export import charts_figure, save_figure
+
+        rows = (
+            (name, step, *numbers)
+            for name, curves in results.items()
+            for step, numbers in enumerate(zip(*(column.tolist() for column in curves)), 1)
+        )
+        write_csv(out / "bandit.csv", [("agent", "step", *BanditCurves._fields), *rows])
+        save_figure(charts_figure(bandit_charts(results)), out / "bandit.png")
+        print(f"Wrote bandit.csv and bandit.png to {out}")
+
+
+def compare(arguments: Namespace) -> None:
+    vary: dict[str, list[str]] = {}
+    for text in arguments.vary:
+        name, equals, values = text.partition("=")
+        name = name.strip().lstrip("-").replace("_", "-")
+        if not equals or name in vary or name in arguments.settings:
+            raise InputError(
+                f"--vary takes a setting, once, with its values, as in --vary lambda=0,0.5,0.9; not {text}."
+            )
+        vary[name] = parse_values(name, values)
+    players = players_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings, list(vary))
+    world = load_world(arguments.world or "maze")
+    comparison = Comparison(world, players, vary, arguments.runs, arguments.episodes, seed_of(arguments))
+    with_progress(comparison.play(arguments.workers))
+
+    last = max(1, arguments.episodes // 5)
+    print(
+        f"{world.name}, {counted(arguments.runs, 'run')} of {counted(arguments.episodes, 'episode')}. The last {last:,}:"
+    )
+    width = max(len(variant.label) for variant in comparison.variants) + 3
+    for variant in comparison.variants:
+        earned, steps = variant.curves.mean[:, -last:].mean(axis=1)
+        result = f"return {precise(earned):<10}steps {precise(steps)}"
+        print(
+            f"  {variant.label:<{width}}{f'diverged in {variant.diverged} of the runs' if variant.diverged else result}"
+        )
+    if out := arguments.out:
+        from ui.drawing.export import charts_figure, save_figure
+
+        write_csv(out / "curves.csv", comparison.rows())
+        save_figure(charts_figure(comparison_charts(comparison)), out / "curves.png")
+        if maps := heat_maps(comparison):
+            save_figure(charts_figure(maps), out / "heatmap.png")
+        print(f"Wrote curves.csv{', heatmap.png' * bool(maps)} and curves.png to {out}")

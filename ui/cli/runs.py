@@ -1,0 +1,151 @@
+"""The commands that deal with one run: train, export and solve."""
+
+from argparse import Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+import numpy as np
+
+from agents.planners.base import Planner
+from agents.registry import names_of
+from training.advice import diverged
+from training.frames import capture
+from training.jobs import Job, Progress
+from training.processes.base import FOREVER, Process
+from training.processes.learning import Learning
+from training.processes.planning import Planning
+from training.results import result_files
+from training.run import ReplayDiffers, Run
+from training.savefile import SavedRun, save_run
+from ui.cli.common import setup_of, with_progress
+from ui.text.numbers import counted, precise
+from worlds.errors import InputError
+from worlds.grid import ARROWS
+
+DEFAULT_EPISODES = 500
+
+
+def train(arguments: Namespace) -> None:
+    saved = arguments.resume and SavedRun.read(arguments.resume)
+    if saved and (arguments.world or arguments.arms or arguments.seed is not None):
+        raise InputError("A resumed run keeps its world and its seed. Leave out --world, --arms and --seed.")
+    run = saved.start(_locator(saved, arguments), False) if saved else Run(setup_of(arguments), rewindable=False)
+    episodes = DEFAULT_EPISODES if arguments.episodes is None and arguments.steps is None else arguments.episodes
+    with _results(run, arguments, saved):
+        with_progress(run.replay_to(run.future.end))
+        for name, value in arguments.settings.items() if saved else ():
+            with_progress(run.change_setting(name, value))
+        with_progress(_go_on(run, arguments.steps, episodes))
+    _conclude(run, arguments)
+
+
+def export(arguments: Namespace) -> None:
+    saved = SavedRun.read(arguments.file)
+    run = saved.start(_locator(saved, arguments), False)
+    end = run.future.end
+    step = end if arguments.step is None else arguments.step
+    if step > end:
+        raise InputError(f"{saved.name} has {counted(end, 'step')}, so there is no step {step:,}.")
+    with _results(run, arguments, saved):
+        if step < end:  # only the end has a fingerprint, so the whole run is checked first
+            with_progress(saved.start(_locator(saved, arguments), False).replay_to(end, "Checking"))
+        with_progress(run.replay_to(step))
+    _report(run, arguments)
+
+
+def solve(arguments: Namespace) -> None:
+    setup = setup_of(arguments, "value-iteration")
+    if not issubclass(algorithm := setup.players[0].algorithm, Planner):
+        raise InputError(f"{algorithm.name} is not a planner. Choose from: {', '.join(names_of(Planner))}.")
+    run = Run(setup, rewindable=False)
+    with _results(run, arguments):
+        with_progress(_go_on(run, None, None))
+        if run.process.halted:
+            raise InputError(run.process.halted)
+    _conclude(run, arguments)
+
+
+def _locator(saved: SavedRun, arguments: Namespace) -> Callable[[str], str] | None:
+    if arguments.agent and not saved.agent_files:
+        raise InputError(f"{saved.name} keeps the agent that it was saved with. Leave out --agent.")
+    return (lambda _: arguments.agent) if arguments.agent else None
+
+
+@contextmanager
+def _results(run: Run, arguments: Namespace, saved: SavedRun | None = None) -> Iterator[None]:
+    log_steps = getattr(arguments, "log_steps", False)
+    if log_steps and not arguments.out:
+        raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
+    try:
+        with result_files(run.process, arguments.out, log_steps) if arguments.out else nullcontext():
+            yield
+    except ReplayDiffers as error:
+        raise saved.refusal(error) if saved else error from None
+
+
+def _go_on(run: Run, steps: int | None, episodes: int | None) -> Job[None]:
+    process = run.process
+    first_step, first_episode = process.step, process.finished
+    until = FOREVER if steps is None else first_step + steps
+    last_episode = FOREVER if episodes is None else first_episode + episodes
+    while process.step < until and process.finished < last_episode and not process.halted:
+        run.forward(until, last_episode, seconds=0.05)
+        if process.at_milestone:
+            return
+        if steps is None:
+            yield Progress(f"{process.words.episode}s", process.finished - first_episode, episodes)
+        else:
+            yield Progress("steps", process.step - first_step, steps)
+
+
+def _conclude(run: Run, arguments: Namespace) -> None:
+    if arguments.save:
+        with_progress(save_run(run, arguments.save))
+    if run.process.halted:
+        advice = diverged(capture(run).boards[0], run.process.halted)
+        remedies = " or ".join(f"--{n} {v}" for remedy in advice.remedies for n, v in remedy.settings.items())
+        raise InputError(advice.text + f" Try {remedies}." * bool(remedies))
+    _report(run, arguments)
+    if arguments.save:
+        print(f"Saved the run as {arguments.save}")
+
+
+def _report(run: Run, arguments: Namespace) -> None:
+    for side in run.process.sides:
+        print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
+        if isinstance(side, Learning | Planning) and side.world.cols <= 40 and side.world.rows <= 20:
+            print(_policy(side))
+    if out := arguments.out:
+        print(f"Wrote the result files to {Path(out)}")
+
+
+def _summary(side: Process) -> str:
+    if isinstance(side, Planning):
+        value = precise(side.model.start_value(side.agent.V), 7)
+        improvements = f" and {counted(side.agent.improvements, 'improvement')}" * bool(side.agent.improvements)
+        state = "converged" if side.agent.converged else "not yet converged"
+        return f"{state} after {counted(side.sweeps, 'sweep')}{improvements}. V(start) = {value}"
+    if not isinstance(side, Learning):
+        return side.position()
+    text = f"{counted(side.finished, 'episode')} in {counted(side.step, 'step')}; {side.totals[1]:,} reached a goal."
+    if side.finished:
+        log = side.log.sample(side.step, most=1000)
+        recent = slice(-max(1, len(log.number) // 10), None)
+        text += f"\nThe last tenth averaged {precise(log.mean_steps()[recent].mean())} steps"
+        text += f" and a return of {precise(log.mean_values()[recent].mean())}."
+    return text
+
+
+def _policy(side: Process) -> str:
+    """The map, with the greedy action in each cell: · where all are tied, and the first where some are."""
+    world, Q = side.world, side.tables().Q
+    cells = [
+        ("·" if np.ptp(Q[s]) == 0 else ARROWS[Q[s].argmax()])
+        if world.standable[s]
+        else cell
+        if isinstance(cell, str)
+        else "$"
+        for s, cell in enumerate(world.cells)
+    ]
+    return "\n".join("  " + " ".join(cells[row * world.cols :][: world.cols]) for row in range(world.rows))

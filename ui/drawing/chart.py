@@ -1,0 +1,147 @@
+"""Charts, and how the window draws them. A full matplotlib draw would take most of a frame, so it serves files."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from math import ceil, floor
+
+import numpy as np
+
+from ui.drawing.look import LEVELS, mix, round_up
+from ui.drawing.sketch import Sketch
+from ui.text.numbers import compact, precise
+
+
+@dataclass(frozen=True)
+class Curve:
+    x: np.ndarray
+    y: np.ndarray
+    label: str = ""
+    band: tuple[np.ndarray, np.ndarray] | None = None
+    colour: int = 0
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    x_label: str
+    curves: list[Curve] = field(default_factory=list)
+    scale: str = "linear"  # "log", or "symlog" for values that dive far below zero
+    cursor: float | None = None
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    title: str
+    row_name: str
+    rows: list[str]
+    column_name: str
+    columns: list[str]
+    values: np.ndarray
+    missing: list[list[str]]  # what to write where a value is NaN
+
+
+Box = tuple[float, float, float, float]
+TO_AXIS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "linear": lambda y: y,
+    "log": lambda y: np.log10(np.fmax(y, 1e-12)),
+    "symlog": lambda y: np.sign(y) * np.log10(1 + np.abs(y)),
+}
+
+
+def _ticks(low: float, high: float, most: float, whole: bool = False) -> list[float]:
+    step = max(round_up((high - low) / max(1.0, most)), 1 if whole else 0)
+    return [n * step for n in range(ceil(low / step - 1e-9), floor(high / step + 1e-9) + 1)]
+
+
+def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], float] | None:
+    """Returns the way from a pixel's x back to the chart's."""
+    look, colours = sketch.look, sketch.colours
+    size = look.fitted(chart.title, box[2] - box[0] - 8, look.small, True)
+    sketch.text(3, box[0] + 4, box[1] + look.line / 2, chart.title, colours.ink, size, "w", True)
+    curves = [curve for curve in chart.curves if np.isfinite(curve.y).any()]
+    left, right = box[0] + 3.4 * look.small, box[2] - look.small
+    top, bottom = box[1] + 1.3 * look.line, box[3] - look.line
+    if right - left < 20 or bottom - top < 10:
+        return None
+    sketch.line(1, (left, bottom, right, bottom), colours.faint)
+    sketch.text(3, right + look.small - 2, bottom + 0.55 * look.line, chart.x_label, colours.faint, look.small, "e")
+    if not curves:
+        sketch.text(3, (left + right) / 2, (top + bottom) / 2, "nothing yet", colours.faint, look.small)
+        return None
+
+    to_axis = TO_AXIS[chart.scale]
+    heights = to_axis(np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves]))
+    low, high = float(heights.min()), float(heights.max())
+    margin = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else 0.5 * abs(high) or 0.5
+    low, high = low - margin, high + margin
+    last = max(4.0, chart.cursor or 0, *(float(curve.x[-1]) for curve in curves))
+
+    def pixels(x: np.ndarray, y: np.ndarray) -> list[float]:
+        known = np.isfinite(y)
+        down = (bottom - (to_axis(y[known]) - low) / (high - low) * (bottom - top)).clip(top, bottom)
+        return np.stack((left + x[known] / last * (right - left), down), axis=1).round().ravel().tolist()
+
+    for value in _value_ticks(chart.scale, low, high, (bottom - top) / (1.2 * look.line)):
+        y = pixels(np.zeros(1), np.array([value]))[1]
+        sketch.line(0, (left, y, right, y), mix(colours.page, colours.rule, 0.6))
+        sketch.text(3, left - 4, y, compact(value), colours.faint, look.small, "e")
+    free = right - look.measure(chart.x_label, look.small, False) - look.small
+    for value in _ticks(0, last, (right - left) / (3.5 * look.small), whole=True):
+        if (x := left + value / last * (right - left)) < free:
+            sketch.text(3, x, bottom + 0.55 * look.line, compact(value), colours.faint, look.small)
+    for curve in curves:
+        colour = colours.lines[curve.colour % len(colours.lines)]
+        if curve.band and len(edge := pixels(curve.x, curve.band[0]) + pixels(curve.x[::-1], curve.band[1][::-1])) > 4:
+            sketch.polygon(0, edge, mix(colours.page, colour, 0.2))
+        if len(points := pixels(curve.x, curve.y)) > 2:
+            sketch.line(2, points, colour, 2 if len(points) < 160 or curve.band else 1)
+        else:
+            sketch.icon(2, points[0], points[1], "dot", 9, colour)
+    if chart.cursor is not None:
+        x = left + chart.cursor / last * (right - left)
+        sketch.line(2, (x, top, x, bottom), colours.ink, dashed=True)
+    return lambda x: (x - left) / (right - left) * last
+
+
+def _value_ticks(scale: str, low: float, high: float, most: float) -> list[float]:
+    if scale == "linear":
+        return _ticks(low, high, most)
+    powers = _ticks(low, high, most, whole=True)
+    return [10.0**power if scale == "log" else float(np.sign(power)) * 10 ** abs(power) for power in powers]
+
+
+def draw_legend(sketch: Sketch, curves: list[Curve], y: float) -> float:
+    """The curves' labels, in as many lines as they take. Returns the y below them."""
+    look, x = sketch.look, 6.0
+    labelled = [curve for curve in curves if curve.label]
+    for curve in labelled:
+        width = look.measure(curve.label, look.small, False) + 2.6 * look.small
+        if x + width > sketch.width and x > 6:
+            x, y = 6.0, y + look.line
+        colour = sketch.colours.lines[curve.colour % len(sketch.colours.lines)]
+        sketch.line(2, (x, y + look.line / 2, x + look.small, y + look.line / 2), colour, 4)
+        sketch.text(3, x + 1.4 * look.small, y + look.line / 2, curve.label, sketch.colours.ink, look.small, "w")
+        x += width
+    return y + look.line * bool(labelled)
+
+
+def draw_heat_map(sketch: Sketch, heat: HeatMap, box: Box) -> None:
+    look, colours = sketch.look, sketch.colours
+    size = look.fitted(heat.title, box[2] - box[0] - 8, look.small, True)
+    sketch.text(3, box[0] + 4, box[1] + look.line / 2, heat.title, colours.ink, size, "w", True)
+    left = box[0] + max(look.measure(f"{heat.row_name} {row}", look.small, False) for row in heat.rows) + 12
+    top, bottom = box[1] + 1.3 * look.line, box[3] - 2 * look.line
+    width, height = (box[2] - 6 - left) / len(heat.columns), (bottom - top) / len(heat.rows)
+    known = heat.values[np.isfinite(heat.values)]
+    low, span = (known.min(), np.ptp(known) or 1.0) if len(known) else (0.0, 1.0)
+    for row, name in enumerate(heat.rows):
+        sketch.text(3, left - 6, top + (row + 0.5) * height, f"{heat.row_name} {name}", colours.ink, look.small, "e")
+        for column, value in enumerate(heat.values[row].tolist()):
+            x, y, there = left + column * width, top + row * height, np.isfinite(value)
+            tint = colours.value_tints[round((value - low) / span * 2 * LEVELS)] if there else colours.rule
+            text = precise(value, 3) if there else heat.missing[row][column]
+            sketch.rectangle(0, (x, y, x + width, y + height), tint, colours.page)
+            sketch.text(3, x + width / 2, y + height / 2, text, colours.ink, look.fitted(text, width - 4, look.size))
+    for column, name in enumerate(heat.columns):
+        sketch.text(3, left + (column + 0.5) * width, bottom + 0.55 * look.line, name, colours.ink, look.small)
+    sketch.text(3, (left + box[2]) / 2, bottom + 1.45 * look.line, heat.column_name, colours.ink, look.size)

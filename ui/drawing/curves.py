@@ -1,0 +1,121 @@
+"""Chooses the charts for a run, a Q value, a comparison or a bandit experiment."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from agents.planners.base import Planner
+from training.bandit_runs import BanditCurves
+from training.comparison import Comparison
+from training.frames import Board, History
+from ui.drawing.chart import Chart, Curve, HeatMap
+from worlds.grid import ARROWS
+from worlds.slots import Slots
+
+MOST_POINTS = 600
+
+
+def board_labels(boards: Sequence[Board]) -> list[str]:
+    """Each agent's title, with the settings in which it differs from the other."""
+    labels = []
+    for board in boards:
+        others = [other.settings for other in boards if other.algorithm is board.algorithm]
+        own = [s for s in board.algorithm.settings if any(o[s.name] != board.settings[s.name] for o in others)]
+        values = (f"{s.symbol} {v if isinstance(v := board.settings[s.name], str) else f'{v:g}'}" for s in own)
+        labels.append(", ".join([board.algorithm.title, *values]))
+    return labels
+
+
+def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
+    """With a scale on which a few huge early values do not flatten the rest."""
+    values = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves])
+    if len(values) and values.min() > 0 and values.max() > 40 * values.min():
+        return Chart(title, x_label, curves, "log")
+    if len(values) and values.min() < -200 and values.min() < -8 * abs(values.max()):
+        return Chart(title, x_label, curves, "symlog")
+    return Chart(title, x_label, curves)
+
+
+def learning_charts(boards: Sequence[Board]) -> list[Chart]:
+    labels = board_labels(boards) if len(boards) > 1 else [""]
+    charts: dict[tuple[str, str], list[Curve]] = {}
+    for colour, (board, label) in enumerate(zip(boards, labels)):
+        if (log := board.episodes) is None:
+            continue
+        if isinstance(board.world, Slots):
+            series = {("Regret", "pull"): log.total}
+        elif issubclass(board.algorithm, Planner):
+            series = {("Largest change in a sweep", "sweep"): np.fmax(log.value, 1e-12)}
+        else:
+            series = {("Steps per episode", "episode"): log.mean_steps(), ("Return", "episode"): log.mean_values()}
+        for key, y in series.items():
+            charts.setdefault(key, []).append(Curve(log.number, y, label, colour=colour))
+    return [Chart(*key, curves) if key[0] == "Regret" else _chart(*key, curves) for key, curves in charts.items()]
+
+
+def error_charts(boards: Sequence[Board]) -> list[Chart]:
+    return [
+        Chart(f"RMS distance from {board.truth.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
+        for colour, board in enumerate(boards)
+        if board.truth and len(points := np.array(board.truth.points))
+    ]
+
+
+def _stairs(points: Sequence[tuple[float, float]], first: float, end: int, colour: int) -> Curve:
+    """A value that holds until its next change."""
+    stride = 1 + len(points) // MOST_POINTS
+    x, y = np.array([(0, first), *points[::stride], *points[-1:]]).T
+    return Curve(np.append(np.repeat(x, 2)[1:], end), np.repeat(y, 2), colour=colour)
+
+
+def history_charts(history: History, step: int, end: int) -> list[Chart]:
+    pair = "(({},{}),{})".format(*history.cell, ARROWS[history.action])
+    stride = 1 + len(history.updates) // MOST_POINTS
+    values = [(update.step, update.after) for update in (*history.updates[::stride], *history.updates[-1:])]
+    charts = [Chart(f"Q{pair}", "step", [_stairs(values, history.initial, end, 0)], cursor=step)]
+    if history.traces:
+        charts.append(Chart(f"E{pair}", "step", [_stairs(history.traces, 0, end, 2)], cursor=step))
+    return charts
+
+
+def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
+    stride = 1 + comparison.episodes // MOST_POINTS
+    x = np.arange(1, comparison.episodes + 1)[::stride]
+    curves: tuple[list[Curve], list[Curve]] = [], []
+    for colour, variant in enumerate(comparison.variants):
+        low, high = variant.curves.interval()
+        for measure, own in enumerate(curves):
+            mean = variant.curves.mean[measure, ::stride] if variant.curves.count else np.full(len(x), np.nan)
+            own.append(Curve(x, mean, variant.label, (low[measure, ::stride], high[measure, ::stride]), colour))
+    return [
+        _chart("Return: mean and 95% band", "episode", curves[0]),
+        _chart("Steps: mean and 95% band", "episode", curves[1]),
+    ]
+
+
+def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
+    """For each agent that has both varied settings, the return and the steps, averaged over all episodes."""
+    maps: list[Chart | HeatMap] = []
+    for algorithm in dict.fromkeys(v.player.algorithm for v in comparison.variants if len(v.varied) == 2):
+        variants = [variant for variant in comparison.variants if variant.player.algorithm is algorithm]
+        rows, columns = (list(dict.fromkeys(str(v.varied[name]) for v in variants)) for name in comparison.varied)
+        row_name, column_name = (algorithm.setting(name).symbol for name in comparison.varied)
+        shape = len(rows), len(columns)
+        missing = np.reshape(["diverged" if v.diverged else "…" for v in variants], shape).tolist()
+        for measure, name in enumerate(("return", "steps")):
+            means = np.reshape([v.curves.mean[measure].mean() if v.curves.count else np.nan for v in variants], shape)
+            title = f"{algorithm.title}: mean {name} per episode"
+            maps.append(HeatMap(title, row_name, rows, column_name, columns, means, missing))
+    return maps
+
+
+def bandit_charts(results: Mapping[str, BanditCurves]) -> list[Chart | HeatMap]:
+    def curves(field: int) -> list[Curve]:
+        return [
+            Curve(np.arange(1, len(result[field]) + 1), result[field], name, colour=colour)
+            for colour, (name, result) in enumerate(results.items())
+        ]
+
+    return [
+        Chart(title, "pull", curves(field)) for field, title in enumerate(("Mean reward", "Regret", "Best arm's share"))
+    ]

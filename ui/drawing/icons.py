@@ -1,0 +1,75 @@
+"""Small pictures, as polygons in a square from −1 to 1. Tk's own shapes have jagged edges, so Pillow draws these."""
+
+from math import cos, pi, sin
+
+from PIL import Image, ImageDraw
+
+from ui.drawing.look import rgb
+
+Points = list[tuple[float, float]]
+Icon = list[tuple[Points, str | None]]  # each part has a colour of its own, or None for the one asked for
+WHITE, NAVY = "#ffffff", "#16202e"
+
+
+def _oval(x: float, y: float, rx: float, ry: float | None = None) -> Points:
+    return [(x + rx * cos(i * pi / 18), y + (ry or rx) * sin(i * pi / 18)) for i in range(36)]
+
+
+def _star(size: float) -> Points:
+    return [((r := size * (0.46 if i % 2 else 1)) * sin(i * pi / 5), 0.08 - r * cos(i * pi / 5)) for i in range(10)]
+
+
+def _turned(icon: Icon, action: int) -> Icon:
+    """An icon that points up, turned toward an action's direction."""
+    turn = (lambda x, y: (x, y), lambda x, y: (-x, -y), lambda x, y: (-y, x), lambda x, y: (y, -x))[action]
+    return [([turn(x, y) for x, y in points], colour) for points, colour in icon]
+
+
+_ARROW: Icon = [
+    ([(0, -1), (0.46, -0.42), (0.13, -0.42), (0.13, 0.13), (-0.13, 0.13), (-0.13, -0.42), (-0.46, -0.42)], None)
+]
+_FEET: Icon = [
+    (part, None)
+    for x, y in ((-0.4, 0.22), (0.4, -0.22))
+    for part in (_oval(x, y - 0.26, 0.3, 0.48), _oval(x, y + 0.52, 0.23))
+]
+_BAR = [(-0.9, -0.62), (-0.62, -0.9), (0.9, 0.62), (0.62, 0.9)]
+_GUST = [(-0.8, 0.0), (0, -0.75), (0.8, 0.0), (0.8, 0.42), (0, -0.33), (-0.8, 0.42)]
+
+ICONS: dict[str, Icon] = {
+    "agent": [
+        (_oval(0, 0, 1), WHITE),
+        (_oval(0, 0, 0.88), NAVY),
+        (_oval(0, 0, 0.74), None),
+        (_oval(-0.27, -0.14, 0.12, 0.18), NAVY),
+        (_oval(0.27, -0.14, 0.12, 0.18), NAVY),
+        ([(0.36 * cos(i * pi / 12), 0.22 + 0.26 * sin(i * pi / 12)) for i in range(13)], NAVY),
+    ],
+    "goal": [(_star(1.04), "#7a5200"), (_star(0.86), None)],
+    "trap": [(_BAR, None), ([(-x, y) for x, y in _BAR], None)],
+    "hole": [(_oval(0, 0, 1, 0.72), None), (_oval(0, 0.06, 0.82, 0.55), NAVY)],
+    "cliff": [
+        ([(x - 0.33, -0.55), (x + 0.33, -0.55), (x, tip)], None) for x, tip in ((-0.66, 0.4), (0, 0.9), (0.66, 0.4))
+    ],
+    "dot": [(_oval(0, 0, 1), WHITE), (_oval(0, 0, 0.78), None)],
+    "ring": [([*_oval(0, 0, 1), (1, 0), (0.72, 0), *reversed(_oval(0, 0, 0.72))], None)],
+    **{f"arrow{action}": _turned(_ARROW, action) for action in range(4)},
+    **{f"feet{action}": _turned(_FEET, action) for action in range(4)},
+    **{f"wind{action}": _turned([(_GUST, None)], action) for action in range(2)},
+}
+
+
+def parts(name: str) -> Icon:
+    """Names joined by + are drawn together."""
+    return [part for one in name.split("+") for part in ICONS[one]]
+
+
+def render(name: str, size: int, colour: str, opacity: float = 1) -> Image.Image:
+    half = size * 2  # drawn four times too large, then shrunk
+    image = Image.new("RGBA", (2 * half, 2 * half))
+    draw = ImageDraw.Draw(image)
+    for points, own in parts(name):
+        draw.polygon(
+            [(half + x * half, half + y * half) for x, y in points], (*rgb(own or colour), round(255 * opacity))
+        )
+    return image.reduce(4)

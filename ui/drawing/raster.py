@@ -1,0 +1,104 @@
+"""A large maze as one image, where canvas items would be too slow."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ui.drawing.look import LEVELS, Palette, mix, rgb
+from ui.drawing.viewport import Viewport
+from worlds.grid import CLIFF, START, WALL, World
+
+ARROW, MIDDLE, BORDER, PARTS = 4, 8, 9, 10  # a cell's parts: four wedges, four arrowheads, and these two
+DETAILED = 9  # pixels that a cell needs before its wedges can be told apart
+
+
+@lru_cache(maxsize=4)
+def _parts_of_pixels(
+    left: int, top: int, width: int, height: int, cell: float, rows: int, cols: int, detailed: bool
+) -> np.ndarray:
+    """For each pixel, the index of its cell's part among those on show."""
+    row, down = np.divmod((np.arange(height)[:, None] + top + 0.5) / cell, 1)
+    col, across = np.divmod((np.arange(width)[None, :] + left + 0.5) / cell, 1)
+    cells = row.clip(0, rows - 1).astype(np.intp) * cols + col.clip(0, cols - 1).astype(np.intp)
+    if not detailed:
+        return cells
+    dy, dx = down - 0.5, across - 0.5
+    part = np.where(np.abs(dy) > np.abs(dx), dy > 0, 2 + (dx < 0))
+    along, aside = np.maximum(np.abs(dy), np.abs(dx)), np.minimum(np.abs(dy), np.abs(dx))
+    part = np.where((along > 0.17) & (along + aside < 0.4), ARROW + part, part)
+    part = np.where(np.hypot(dy, dx) <= 0.17, MIDDLE, part)
+    return cells * PARTS + np.where((down * cell < 1) | (across * cell < 1), BORDER, part)
+
+
+@lru_cache(maxsize=4)
+def _colour_table(colours: Palette) -> tuple[np.ndarray, dict[str, int]]:
+    """The value tints, then the trace tints, then the named colours, whose places are returned too."""
+    named = {
+        "wall": colours.wall, "goal": colours.gold, "trap": colours.danger, "hole": colours.ink, "ink": colours.ink,
+        "cliff": mix(colours.danger, colours.negative, 0.5), "rule": colours.rule, "wrong": colours.footprint,
+    }  # fmt: skip
+    tints = [*colours.value_tints, *(mix(colours.trace, colours.footprint, n / LEVELS) for n in range(LEVELS + 1))]
+    table = np.array([rgb(colour) for colour in (*tints, *named.values())], np.uint8)
+    return table, {name: len(tints) + index for index, name in enumerate(named)}
+
+
+class Terrain:
+    """What is fixed about a map, worked out once."""
+
+    def __init__(self, world: World) -> None:
+        self.world = world
+        special = np.flatnonzero(~world.standable).tolist()
+        self.kinds: dict[str, list[int]] = {START: world.starts}
+        for s in special:
+            kind = "wall" if world.cells[s] == WALL else "cliff" if world.cells[s] == CLIFF else world.ending(s)
+            self.kinds.setdefault(kind or "wall", []).append(s)
+        self.arrays = {kind: np.array(cells) for kind, cells in self.kinds.items() if kind != START}
+
+
+_terrains: list[Terrain] = []
+
+
+def terrain_of(world: World) -> Terrain:
+    # Looked up by identity, since hashing a large map would cost more than drawing it.
+    if not (_terrains and _terrains[0].world is world):
+        _terrains[:] = [Terrain(world)]
+    return _terrains[0]
+
+
+def maze_pixels(
+    world: World,
+    view: Viewport,
+    states: np.ndarray,
+    levels: np.ndarray,
+    arrows: np.ndarray | None,
+    footprints: dict[int, int],
+    wrong: np.ndarray | None,
+    colours: Palette,
+) -> tuple[int, int, np.ndarray]:
+    """The image's left, top and pixels. `levels` and `arrows` have a row for each of the `states` on show."""
+    table, named = _colour_table(colours)
+    detailed = view.cell >= DETAILED
+    parts = np.empty((len(world.cells), PARTS if detailed else 1), np.uint8)
+    middle = MIDDLE if detailed else 0
+    if detailed:
+        parts[states, :ARROW] = levels
+        parts[states, ARROW:MIDDLE] = levels if arrows is None else np.where(arrows, named["ink"], levels)
+        parts[states, MIDDLE] = levels.max(axis=1)
+    else:
+        parts[states, 0] = levels[:, 0]
+    if wrong is not None:
+        parts[wrong, middle] = named["wrong"]
+    parts[list(footprints), middle] = [2 * LEVELS + 1 + level for level in footprints.values()]
+    for kind, cells in terrain_of(world).arrays.items():
+        parts[cells] = named[kind]
+    if detailed:
+        parts[:, BORDER] = named["rule"]
+
+    x0, y0 = view.point(int(states[0]), 0, 0)
+    x1, y1 = view.point(int(states[-1]), 1, 1)
+    left, top = max(view.box[0], round(x0)), max(view.box[1], round(y0))
+    width, height = max(1, min(view.box[2], round(x1)) - left), max(1, min(view.box[3], round(y1)) - top)
+    index = _parts_of_pixels(
+        left - round(x0), top - round(y0), width, height, view.cell, len(view.rows), len(view.cols), detailed
+    )
+    return left, top, table.take(parts[states].ravel().take(index), axis=0)

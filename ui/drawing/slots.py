@@ -1,0 +1,85 @@
+"""A row of slot machines, each with its estimate and with whatever decided the last pull."""
+
+import numpy as np
+
+from training.frames import Board
+from ui.drawing.look import mix
+from ui.drawing.marks import Marks
+from ui.drawing.sketch import Sketch
+from ui.text.numbers import compact, short
+
+NARROWEST = 3.2  # a machine's width, in sizes of text
+AXIS = 2.2
+
+
+def arms_in_view(sketch: Sketch, arms: int, first: int) -> tuple[range, float, float]:
+    """The arms that fit, the left edge of the first, and the width of each."""
+    left = AXIS * sketch.look.size
+    room = max(1.0, sketch.width - left - 4)
+    count = max(1, min(arms, int(room / (NARROWEST * sketch.look.small))))
+    first = max(0, min(first, arms - count))
+    width = min(room / count, 10.0 * sketch.look.size)
+    return range(first, first + count), left + (room - count * width) / 2, width
+
+
+def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> None:
+    look, colours, record = sketch.look, sketch.colours, board.record
+    shown, left, width = arms_in_view(sketch, len(board.world.chances), first)
+    pull, bonus, draw, best = ((record and record.numbers(key)) or {} for key in ("pull", "bonus", "draw", "best"))
+    top, bottom = 1.7 * look.line, max(2.0 * look.line, sketch.height - 4.2 * look.line)
+    highest = float(np.ceil(2 * best["scores"].max()) / 2) if bonus and best else 1.0
+
+    def y_of(value: float) -> float:
+        return bottom - (bottom - top) * min(value / highest, 1)
+
+    for tick in (0, 0.5, 1):
+        sketch.text(2, left - 4, y_of(tick), f"{tick:g}", colours.faint, look.small, "e")
+    for column, arm in enumerate(shown):
+        x0, x1 = left + column * width + 2, left + (column + 1) * width - 2
+        middle, pulled = (x0 + x1) / 2, pull.get("arm") == arm + 1
+        pulls, _, mean = board.tables.Q[arm].tolist()
+        hovered = marks.hover and marks.hover[0] == arm
+        edge = colours.ink if pulled else colours.accent if hovered else colours.rule
+        body = (x0, 3, x1, bottom + 2.9 * look.line)
+        sketch.rectangle(0, body, colours.lit if pulled else colours.floor, edge, 2 if pulled or hovered else 1)
+        sketch.rectangle(1, (x0 + 1, 4, x1 - 1, 1.3 * look.line), colours.wall)
+        title = f"+{pull['r']}" if pulled and pull["r"] else str(arm + 1)
+        sketch.text(2, middle, 0.72 * look.line, title, colours.gold if pulled else "#ffffff", look.size, bold=True)
+        inner = (x0 + 0.16 * width, x1 - 0.16 * width)
+        if draw:
+            _beta_curve(sketch, draw["beta"][0][arm], draw["beta"][1][arm], inner, (top, bottom))
+            sketch.icon(3, middle, y_of(draw["draws"][arm]), "dot", look.size, colours.lines[1])
+        else:
+            estimate = best["scores"][arm] - bonus["bonuses"][arm] if bonus and best else mean
+            sketch.rectangle(1, (inner[0], y_of(estimate), inner[1], bottom), colours.positive)
+            if bonus and best:
+                sketch.rectangle(1, (inner[0], y_of(best["scores"][arm]), inner[1], y_of(estimate)), colours.negative)
+        if marks.true_chances:
+            y = y_of(board.world.chances[arm])
+            sketch.line(3, (x0, y, x1, y), colours.ink, 2, dashed=True)
+        size = look.fitted("0.000", width - 7, look.size, True)
+        sketch.text(2, middle, bottom + 0.75 * look.line, short(mean), colours.ink, size, bold=True)
+        sketch.text(
+            2, middle, bottom + 1.6 * look.line, compact(float(f"{pulls:.3g}")), colours.ink, min(size, look.small)
+        )
+        sketch.text(2, middle, bottom + 2.3 * look.line, "pulls", colours.faint, min(size, look.small))
+
+    legend = "blue: belief · dot: its draw" if draw else "blue: mean" + " · orange: bonus" * bool(bonus)
+    legend += " · dashes: true chance" * marks.true_chances
+    if len(shown) < len(board.world.chances):
+        legend += f" · arms {shown[0] + 1}–{shown[-1] + 1} of {len(board.world.chances):,}"
+    size = look.fitted(legend, sketch.width - 8, look.small)
+    sketch.text(2, sketch.width / 2, sketch.height - 0.6 * look.line, legend, colours.faint, size)
+
+
+def _beta_curve(sketch: Sketch, a: float, b: float, across: tuple[float, float], down: tuple[float, float]) -> None:
+    """The density as a shape standing upright, as wide at each probability as that probability is likely."""
+    mode = (a - 1) / (a + b - 2) if a + b > 2 else 0.5
+    near_mode = mode + np.linspace(-2.5, 2.5, 15) / np.sqrt(a + b)
+    p = np.unique(np.concatenate((np.linspace(0, 1, 21), near_mode)).clip(1e-6, 1 - 1e-6))
+    log_density = (a - 1) * np.log(p) + (b - 1) * np.log1p(-p)
+    half = np.exp(log_density - log_density.max()) * (across[1] - across[0]) / 2
+    middle, y = sum(across) / 2, down[1] - (down[1] - down[0]) * p
+    outline = np.stack((np.concatenate((middle - half, (middle + half)[::-1])), np.concatenate((y, y[::-1]))), axis=1)
+    colours = sketch.colours
+    sketch.polygon(2, outline.round(1).ravel().tolist(), mix(colours.floor, colours.positive, 0.7), colours.positive)

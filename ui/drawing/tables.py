@@ -1,0 +1,148 @@
+"""An agent's tables side by side, sharing one column of states. Only the rows in view are drawn."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+
+from agents.description import Table
+from training.frames import Board
+from ui.drawing.listing import draw_listing
+from ui.drawing.look import Look, share_level, tint_levels, value_limit
+from ui.drawing.marks import Marks, Spot, touched
+from ui.drawing.sketch import Sketch
+from ui.text.explain import Listing
+from ui.text.numbers import precise, short
+from worlds.grid import ARROWS
+
+FILLS, WORDS, BOXES = range(3)
+WIDEST, GAP = "−0.000", 8
+Cells = Callable[[int], Sequence[tuple[str, str]]]  # state → the text and the tint of its four cells
+
+
+def natural_width(look: Look, panels: int = 2) -> int:
+    return round(
+        look.measure("(00,00)", look.size, False) + panels * (GAP + 4 * (look.measure(WIDEST, look.size, False) + 6))
+    )
+
+
+def table_states(board: Board, marks: Marks) -> Sequence[int]:
+    world = board.world
+    if board.met is None or marks.all_rows:
+        return world.states
+    met = np.array(board.met, np.intp)
+    return met[world.standable[met]].tolist()
+
+
+class TableLayout:
+    def __init__(self, sketch: Sketch, board: Board) -> None:
+        look, world = sketch.look, board.world
+        self.panels = board.tables.panels
+        self.label_width = look.measure(world.label(len(world.cells) - 1), look.size, True) + 6
+        count = max(1, len(self.panels))
+        self.cell_width = max(1.0, (sketch.width - self.label_width - count * GAP - 2) / count / 4)
+        self.size = look.fitted(WIDEST, self.cell_width - 3, look.size)
+        self.top = 2 * look.line
+        self.row_height = look.line + 1
+        self.capacity = max(1, (sketch.height - self.top - 1) // self.row_height)
+
+    def left(self, panel: int, action: int = 0) -> int:
+        return round(self.label_width + GAP * (panel + 1) + (4 * panel + action) * self.cell_width)
+
+    def box(self, panel: int, row: int, action: int) -> tuple[int, int, int, int]:
+        y = self.top + row * self.row_height
+        return self.left(panel, action), y, self.left(panel, action + 1), y + self.row_height
+
+    def spot_at(self, x: float, y: float, states: Sequence[int]) -> Spot | None:
+        row = int((y - self.top) // self.row_height)
+        if not 0 <= row < len(states):
+            return None
+        for panel, (table, _) in enumerate(self.panels):
+            if 0 <= (action := (x - self.left(panel)) / self.cell_width) < 4:
+                return None if table.kind == "pending" else (states[row], int(action))
+        return states[row], None
+
+
+def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout, states: Sequence[int]) -> None:
+    look, colours, step = sketch.look, sketch.colours, touched(board.record)
+    for row, s in enumerate(states):
+        y = layout.top + (row + 0.5) * layout.row_height
+        here = s == board.agent_at or (s == step.focus and board.agent_at is None)
+        if here or (marks.hover and marks.hover[0] == s):
+            sketch.rectangle(
+                FILLS, (0, y - layout.row_height / 2, layout.left(0), y + layout.row_height / 2), colours.lit
+            )
+        colour = "#d6246e" if s in marks.breakpoints else colours.ink if here else colours.faint
+        sketch.text(BOXES, layout.label_width + 2, y, board.world.label(s), colour, look.size, "e", here)
+    sketch.text(WORDS, layout.label_width + 2, 1.5 * look.line, "state", colours.faint, look.small, "e")
+
+    for panel, (table, data) in enumerate(layout.panels):
+        left, right = layout.left(panel), layout.left(panel, 4)
+        size = look.fitted(table.title, right - left, look.size, True)
+        sketch.text(WORDS, left, 0.5 * look.line, table.title, colours.ink, size, "w", True)
+        if table.kind == "pending":
+            _draw_pending(sketch, board, data, (left, look.line, right, sketch.height))
+            continue
+        for a, arrow in enumerate(ARROWS):
+            sketch.text(
+                WORDS, layout.left(panel, a) + layout.cell_width / 2, 1.5 * look.line, arrow, colours.ink, look.size
+            )
+        cells = _cells(sketch, board, table, data)
+        for row, s in enumerate(states):
+            for a, (text, tint) in enumerate(cells(s)):
+                box = x0, y0, x1, y1 = layout.box(panel, row, a)
+                changed = (table.attribute, s, a) in step.changed
+                sketch.rectangle(10 * panel + FILLS, box, tint, colours.page)
+                ink = colours.faint if text == "0" else colours.ink
+                sketch.text(10 * panel + WORDS, (x0 + x1) / 2, (y0 + y1) / 2, text, ink, layout.size)
+                if changed:
+                    sketch.polygon(30, (x0 + 1, y0 + 1, x0 + 8, y0 + 1, x0 + 1, y0 + 8), colours.ink)
+                if (s, a) == step.current:
+                    sketch.rectangle(30, box, outline=colours.ink, width=2)
+                elif (s, a) == step.following:
+                    sketch.dashed_box(30, box, colours.ink)
+                if (table.attribute, s, a) in marks.wrong:
+                    sketch.rectangle(31, box, outline="#d6246e", width=3)
+                elif (s, a) in (marks.hover, marks.selected):
+                    sketch.rectangle(
+                        31, box, outline=colours.accent if (s, a) == marks.hover else colours.footprint, width=2
+                    )
+    if len(states) + 2 <= layout.capacity:
+        key = "solid box: (s,a)   dashed: (s′,a′)   ◤ just changed"
+        sketch.text(BOXES, sketch.width - 4, sketch.height - 2, key, colours.faint, look.small, "se")
+
+
+def _cells(sketch: Sketch, board: Board, table: Table, data: Any) -> Cells:
+    colours = sketch.colours
+    if table.kind == "values":
+        limit, tints = value_limit(data), colours.value_tints
+        return lambda s: [(short(q), tints[n]) for q, n in zip(data[s].tolist(), tint_levels(data[s], limit).tolist())]
+    if table.kind == "traces":
+        scale = colours.scale(colours.trace)
+        return lambda s: [(short(e := data.get((s, a), 0.0)), scale[share_level(e)]) for a in range(4)]
+    if table.kind == "model":
+
+        def remembered(s: int, a: int) -> tuple[str, str]:
+            if (s, a) not in data:
+                return "", colours.floor
+            r, s2, _ = data[s, a]
+            tint = colours.value_tints[tint_levels(np.array(r), board.world.largest_reward or 1.0)]
+            return board.world.label(s2).strip("()") + (f" {precise(r, 1)}" if r else ""), tint
+
+        return lambda s: [remembered(s, a) for a in range(4)]
+
+    def chances(s: int) -> list[float]:
+        if isinstance(data, np.ndarray):
+            return data[s].tolist()
+        best = board.tables.Q[s] == board.tables.Q[s].max()
+        return (data / 4 + (1 - data) * best / max(1, best.sum())).tolist()
+
+    greys = colours.scale(colours.rule)
+    return lambda s: [(short(chance), greys[share_level(chance)]) for chance in chances(s)]
+
+
+def _draw_pending(sketch: Sketch, board: Board, pending: list[tuple[int, int, float]], box: tuple[int, ...]) -> None:
+    room = max(1, (box[3] - box[1]) // sketch.look.line - 1)
+    first = max(0, len(pending) - room)
+    rows = [(f"{n:,}", board.world.label(s), ARROWS[a], r) for n, (s, a, r) in enumerate(pending[first:], first + 1)]
+    draw_listing(sketch, Listing(("", "s", "a", "r"), rows), box)

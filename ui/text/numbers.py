@@ -1,0 +1,41 @@
+"""Numbers for reading. A tiny value never shows as a plain 0."""
+
+import re
+from functools import lru_cache
+
+
+def _tidy(text: str) -> str:
+    return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text).replace("-", "−")
+
+
+@lru_cache(maxsize=8192)
+def short(value: float) -> str:
+    """At most six characters, for a table's cell."""
+    size = abs(value)
+    if size == 0:
+        return "0"
+    if not 0.001 <= size < 99_999.5:
+        return _tidy(f"{value:.0e}")
+    return _tidy(f"{value:.{3 if size < 0.9995 else 2 if size < 9.995 else 1 if size < 99.95 else 0}f}")
+
+
+def precise(value: float, digits: int = 4) -> str:
+    if value == 0:
+        return "0"
+    return _tidy(f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}")
+
+
+def signed(value: float, digits: int = 4) -> str:
+    return "+" * bool(value > 0) + precise(value, digits)
+
+
+def compact(value: float) -> str:
+    """For an axis: 1500 is 1.5k."""
+    for size, suffix in ((1e12, None), (1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= size:
+            return precise(value / size) + suffix if suffix else precise(value, 2)
+    return precise(value)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,1 @@
+"""The application window: one feature a module."""
