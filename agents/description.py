@@ -33,6 +33,9 @@ class Setting:
         kind = "a whole number" if isinstance(self.default, int) else "a number"
         return f"{kind} from {self.low:,.0f} to {self.high:,.0f}"
 
+    def shown(self, value: Value) -> str:
+        return value if isinstance(value, str) else f"{self.symbol} {value:g}"
+
     def read(self, given: object) -> Value:
         """The value that a user's text or number stands for."""
         text = str(given).strip().lower()

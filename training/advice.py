@@ -69,7 +69,7 @@ def hiding(board: Board) -> Advice | None:
     ]
     return Advice(
         "The agent is hiding, and that is not a bug. An early trap made the moves that lead out look bad, and staying "
-        "here costs nothing, so only exploring gets it out. Restart with:",
+        "here costs nothing, so only exploring gets it out.",
         _possible(remedies, board.settings),
     )
 

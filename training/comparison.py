@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -32,12 +32,16 @@ MAX_POINTS = 5_000_000  # episodes × curves
 MEASURES = ("return", "steps")
 
 
-def players_sharing(names: Sequence[str], settings: Mapping[str, Any], also: Sequence[str] = ()) -> list[Player]:
-    """Each agent with those of the settings that it has. A setting that none of them has is an error."""
-    players = [Player.named(name) for name in dict.fromkeys(names)]
-    for name in [*settings, *also]:
+def require_settings(players: Sequence[Player], names: Iterable[str]) -> None:
+    for name in names:
         if not any(name in player.settings for player in players):
             players[0].algorithm.setting(name)
+
+
+def players_sharing(names: Sequence[str], settings: Mapping[str, Any]) -> list[Player]:
+    """Each agent with those of the settings that it has. A setting that none of them has is an error."""
+    players = [Player.named(name) for name in dict.fromkeys(names)]
+    require_settings(players, settings)
     return [player.changed({n: v for n, v in settings.items() if n in player.settings}) for player in players]
 
 
@@ -59,10 +63,7 @@ class Variant:
     @property
     def label(self) -> str:
         algorithm = self.player.algorithm
-        values = (
-            f"{algorithm.setting(n).symbol} {v if isinstance(v, str) else f'{v:g}'}" for n, v in self.varied.items()
-        )
-        return ", ".join([algorithm.title, *values])
+        return ", ".join([algorithm.title, *(algorithm.setting(n).shown(v) for n, v in self.varied.items())])
 
 
 class Comparison:
@@ -85,6 +86,7 @@ class Comparison:
             raise InputError(f"That makes {count * runs:,} runs, past the limit of {MAX_RUNS:,} runs in a comparison.")
         if count * episodes > MAX_POINTS:
             raise InputError(f"{count} curves of {episodes:,} episodes are past the limit of {MAX_POINTS:,} points.")
+        require_settings(players, vary)
         self.variants = []
         for player in players:
             algorithm = player.algorithm
@@ -160,7 +162,7 @@ def _play_batch(map_text: str, agent: str, settings: dict[str, Value], seeds: ra
         results: list[tuple[float, int]] = []
         process = Player(algorithm, settings).start(world, seed)
         assert isinstance(process, Learning)
-        process.on_episode = lambda _, steps, earned, __, add=results.append: add((earned, steps))  # type: ignore[misc]
+        process.on_episode = lambda _, steps, earned, __, add=results.append: add((earned, steps))
         process.advance(FOREVER, episodes)
         process.agent.close()
         curves[run, :, : len(results)] = np.transpose(results) if results else 0

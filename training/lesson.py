@@ -15,8 +15,10 @@ from worlds.mapfile import BUILT_IN, load_world, parse_map
 from worlds.slots import Slots, parse_arms
 from worlds.textfile import read_text
 
+SUFFIX = ".toml"
 FOLDER = Path(__file__).parent / "lessons"
 MAX_BYTES = 2_000_000
+PANELS = {"tables": "Tables", "charts": "Charts", "step": "The step's explanation", "sliders": "Sliders"}
 NAMES = ("title", "text", "question", "answer", "world", "map", "arms", "seed", "speed", "same_moves", "moves")
 
 
@@ -28,6 +30,7 @@ class Lesson:
     question: str
     answer: str
     speed: int
+    panels: list[str]
     scene: Fields
 
     @classmethod
@@ -36,10 +39,12 @@ class Lesson:
             fields = Fields(tomllib.loads(read_text(path, MAX_BYTES)), path.name)
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise InputError(f"{path.name} is not valid TOML: {error}.") from error
-        fields.only([*NAMES, "agents", "breakpoints"])
+        fields.only([*NAMES, "panels", "agents", "breakpoints"])
         title = fields.get("title", str)
         text, question, answer = (" ".join(fields.get(name, str, "").split()) for name in NAMES[1:4])
-        return cls(path, title, text, question, answer, fields.get("speed", int, 5), fields)
+        panels = [str(name) for name in fields.get("panels", list, list(PANELS))]
+        Fields(dict.fromkeys(panels), f"{path.name}, panels").only(PANELS)
+        return cls(path, title, text, question, answer, fields.get("speed", int, 5), panels, fields)
 
     @property
     def agent_files(self) -> list[str]:
@@ -72,4 +77,4 @@ class Lesson:
 
 
 def built_in_lessons() -> list[Lesson]:
-    return [Lesson.read(path) for path in sorted(FOLDER.glob("*.toml"))]
+    return [Lesson.read(path) for path in sorted(FOLDER.glob(f"*{SUFFIX}"))]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from training.history.breakpoints import Breakpoint, kinds_for
+from training.history.breakpoints import Breakpoint
 from training.setup import Player, Setup, is_agent_file
 from worlds.errors import InputError, nearest, to_number
 from worlds.grid import ACTIONS, MAX_SIDE, World
@@ -86,4 +86,4 @@ def breakpoint_from(fields: Fields, setup: Setup) -> Breakpoint:
     action = parse_action(fields.get("action", str), setup.world, fields) if "action" in fields else None
     number = to_number(str(fields.get("number", object, "")))
     breakpoint = Breakpoint(fields.get("kind", str), cell, action, number, fields.get("enabled", bool, True))
-    return breakpoint.check(kinds_for([player.algorithm for player in setup.players], setup.world))
+    return breakpoint.check(setup.breakpoint_kinds)

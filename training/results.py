@@ -7,8 +7,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from training.files import replacing
 from training.processes.base import Process, Tables
 from training.processes.learning import CUT_OFF, Learning
@@ -35,9 +33,9 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
 def table_rows(world: World | Slots, tables: Tables) -> dict[str, Rows]:
     """Each table of numbers, with its header, under the name of its file."""
     if isinstance(world, Slots):
-        arms = [(arm, chance, int(pulls), int(wins), mean)
-                for arm, (chance, (pulls, wins, mean)) in enumerate(zip(world.chances, tables.Q.tolist()), 1)]  # fmt: skip
-        return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *arms]}
+        arms = enumerate(zip(world.chances, tables.Q.tolist()), 1)
+        rows = [(arm, chance, int(pulls), int(wins), mean) for arm, (chance, (pulls, wins, mean)) in arms]
+        return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *rows]}
 
     def by_cell(header: Sequence[str], values: Sequence[Sequence[Any]]) -> Rows:
         return [("row", "col", *header), *((*world.place(s), *values[s]) for s in world.states)]
@@ -45,10 +43,7 @@ def table_rows(world: World | Slots, tables: Tables) -> dict[str, Rows]:
     files = {"q": by_cell(ACTIONS, tables.Q.tolist())}
     for table, data in tables.panels:
         if table.kind == "traces":
-            dense = np.zeros(tables.Q.shape)
-            for pair, trace in data.items():
-                dense[pair] = trace
-            files["e"] = by_cell(ACTIONS, dense.tolist())
+            files["e"] = by_cell(ACTIONS, tables.dense_traces().tolist())
         elif table.kind == "values" and table.attribute != "Q":
             files[table.attribute.lower()] = by_cell(ACTIONS, data.tolist())
     if tables.V is not None and tables.policy is not None:
@@ -80,7 +75,7 @@ def result_files(process: Process, folder: Path, log_steps: bool) -> Iterator[No
         for side, place in zip(process.sides, folders):
             if isinstance(side, Learning):
                 write = open_csv(place / "episodes.csv", ("episode", "steps", "return", "outcome"))
-                side.on_episode = lambda *row, write=write: write(row)  # type: ignore[misc]
+                side.on_episode = lambda *row, write=write: write(row)
                 if log_steps:
                     log = StepLog(side, open_csv(place / "steps.csv", [*STEP_COLUMNS, *side.agent.log_columns]))
                     side.agent.note = log.note

@@ -46,7 +46,7 @@ class Run:
         self.observers: list[Observer] = []
         self.records: list[Record | None] = []  # one for each side, if the current step was recorded
         self.checkpoints = Checkpoints(self.process) if rewindable else None
-        self._stale = False  # whether the process has to be restored before it can be used
+        self.stale = False  # whether the process has to be restored before it can be used
         self._chunk = 1
         self.process.sides[0].forced = self.future.actions
         self._arrive()
@@ -108,14 +108,14 @@ class Run:
         future, step = self.future, self.process.step
         upcoming = future.changes[bisect_right(future.changes, step, key=STEP_OF) :][:1]
         until = min(until, *(change.step for change in upcoming), future.end if step < future.end else FOREVER)
-        self.records, self._stale = [], True
+        self.records, self.stale = [], True
         try:
             hit = self.process.advance(until, last_episode, watcher)
         except Exception:
             if self.process.step > future.end:
                 future.end, future.fingerprint = self.process.step, None
             raise
-        self._stale = False
+        self.stale = False
         return hit
 
     def _arrive(self) -> None:
@@ -139,7 +139,7 @@ class Run:
     def replay_to(self, step: int, doing: str = "Replaying") -> Job[None]:
         """Stand at a step, without a record of it."""
         checkpoint = self.checkpoints.before(step) if self.checkpoints else 0
-        if self._stale or not checkpoint <= self.step <= step:
+        if self.stale or not checkpoint <= self.step <= step:
             self._restore(checkpoint)
         start = self.step
         while self.step < step:
@@ -153,7 +153,7 @@ class Run:
         assert self.checkpoints
         self._note_fingerprint()
         self.checkpoints.restore(self.process, checkpoint)
-        self.records, self._stale, self._chunk = [], False, 1
+        self.records, self.stale, self._chunk = [], False, 1
         self._arrive()
 
     def seek(self, step: int, pause_at: Sequence[int | None] = ()) -> Job[None]:
@@ -196,7 +196,7 @@ class Run:
             yield from self.seek(here)
 
     def _note_fingerprint(self) -> None:
-        if self.step == self.future.end and not self._stale and not self.future.fingerprint:
+        if self.step == self.future.end and not self.stale and not self.future.fingerprint:
             self.future.fingerprint = self.process.fingerprint()
 
     # Intervening
@@ -273,8 +273,10 @@ class Run:
 
     def _forget_after(self, step: int, still_valid: bool = False) -> None:
         step = max(0, step)
-        self._stale = self._stale or not still_valid
+        self.stale = self.stale or not still_valid
         if self.checkpoints:
             self.checkpoints.forget_after(step)
-        for holder in (*self.observers, *(side.log for side in self.process.sides)):
-            holder.forget_after(step)
+        for observer in self.observers:
+            observer.forget_after(step)
+        for side in self.process.sides:
+            side.log.forget_after(step)

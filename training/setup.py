@@ -10,6 +10,7 @@ from agents.description import Algorithm, Setting, Value
 from agents.learners.base import Learner
 from agents.planners.base import Planner
 from agents.registry import find_algorithm
+from training.history.breakpoints import Kind, kinds_for
 from training.processes.base import Process
 from training.processes.learning import Learning
 from training.processes.pair import Pair
@@ -84,11 +85,18 @@ class Setup:
     def runs_user_code(self) -> bool:
         return any(is_agent_file(player.reference) for player in self.players)
 
-    def start(self) -> Process:
+    @property
+    def breakpoint_kinds(self) -> dict[str, Kind]:
+        return kinds_for([player.algorithm for player in self.players], self.world)
+
+    def check(self) -> None:
         if self.same_moves:
             if len(self.players) != 2 or not all(issubclass(p.algorithm, Learner) for p in self.players):
                 raise InputError("Only two learners can be fed the same moves.")
             if len({player.settings.get("max-steps", 0) for player in self.players}) > 1:
                 raise InputError("Agents that are fed the same moves need the same max-steps.")
+
+    def start(self) -> Process:
+        self.check()
         sides = [player.start(self.world, self.seed) for player in self.players]
         return sides[0] if len(sides) == 1 else Pair(sides[0], sides[1], self.same_moves)

@@ -1,5 +1,6 @@
 """A grid world's rules, as the one transition table that stepping and planning both use."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from functools import cached_property
 
@@ -126,10 +127,16 @@ class World:
         chances = [(1 - slip, action), *((slip / 2, side) for side in SIDEWAYS[action])]
         return [(chance, heading) for chance, heading in chances if chance]
 
-    def veer(self, action: int, coin: float) -> int:
-        """The heading that a uniform random number picks, with the chances of `headings`."""
-        slip = self.rules.slip
-        return SIDEWAYS[action][coin < slip / 2] if coin < slip else action
+    def draw_start(self, random: Callable[[], float]) -> int:
+        return self.starts[int(random() * len(self.starts))] if len(self.starts) > 1 else self.starts[0]
+
+    def sample(self, state: int, action: int, random: Callable[[], float]) -> Outcome:
+        """One of the `outcomes`, by its chance."""
+        slip, heading = self.rules.slip, action
+        if slip and (coin := random()) < slip:
+            heading = SIDEWAYS[action][coin < slip / 2]
+        outcome = self.table[state][heading]
+        return (self.draw_start(random), outcome[1], False) if outcome[0] == BACK_TO_START else outcome
 
     def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
         """(probability, next state, reward, terminal) for everything that can follow an action."""

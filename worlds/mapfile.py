@@ -90,19 +90,27 @@ def _read_setting(number: int, line: str) -> tuple[str, Any] | None:
         if mistyped or (match[2] in ":=" and to_number(text) is not None):
             raise InputError(f"line {number}: unknown setting {match[1]}. {nearest(name, SETTINGS)}")
         return None
+    try:
+        return name, read_rule(name, text)
+    except InputError as error:
+        raise InputError(f"line {number}: {error}") from None
+
+
+def read_rule(name: str, text: str) -> Any:
+    """The value of one of a map's settings."""
     if name == "wind":
-        pushes = [to_number(push) for push in re.split(r"[\s,;|]+", text.strip("[]() "))]
+        pushes = [to_number(push) for push in re.findall(r"[^\s,;|]+", text.strip("[]() "))]
         if any(push is None or push % 1 for push in pushes):
-            raise InputError(f"line {number}: wind takes a whole number for each column, not {text[:40]!r}.")
-        return name, tuple(int(push or 0) for push in pushes)
+            raise InputError(f"wind takes a whole number for each column, not {text[:40]!r}.")
+        return tuple(int(push or 0) for push in pushes)
     value = to_number(text)
     if value is None:
-        raise InputError(f"line {number}: {name} takes a number, not {text[:40]!r}.")
+        raise InputError(f"{name} takes a number, not {text[:40]!r}.")
     if name == "slip" and not 0 <= value <= 1:
-        raise InputError(f"line {number}: slip is a probability, from 0 to 1, not {text}.")
+        raise InputError(f"slip is a probability, from 0 to 1, not {text}.")
     if name == "wall" and value not in (0, 1):
-        raise InputError(f"line {number}: wall is 0 or 1, whichever the grid uses for walls, not {text}.")
-    return name, value
+        raise InputError(f"wall is 0 or 1, whichever the grid uses for walls, not {text}.")
+    return value
 
 
 def _read_cells(rows: list[Row], wall: float | None) -> tuple[tuple[Cell, ...], ...]:

@@ -1,11 +1,12 @@
 """ε-greedy: the best mean, and now and then any arm. Sutton and Barto, section 2.2."""
 
 from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 
 from agents.bandits.base import PULL, UPDATE, Strategy
-from agents.description import Line
+from agents.description import Line, Setting
 from agents.settings import EPSILON
 
 COIN = Line("coin", "explore if a random number < ε", "{coin} against {epsilon}: {verdict}")
@@ -15,7 +16,7 @@ class EpsilonGreedy(Strategy):
     name = "epsilon-greedy"
     title = "ε-greedy"
     summary = "Pulls the arm with the best mean, and a random one with chance ε."
-    settings = (replace(EPSILON, default=0.01),)
+    settings: ClassVar[tuple[Setting, ...]] = (replace(EPSILON, default=0.01),)
     pseudocode = (COIN, Line("best", "else: the arm with the best mean", "arm {arm}, at {score}"), PULL, UPDATE)
 
     epsilon: float

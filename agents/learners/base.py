@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from random import Random
 from typing import ClassVar
 
-from agents.description import Algorithm, Line, Table, Value
+from agents.description import Algorithm, Line, Setting, Table, Value
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
 
 EXPLORED, GREEDY, TIED = "explored", "greedy", "tied"
@@ -29,7 +29,7 @@ class Learner(Algorithm):
     On each step the run calls `choose`, moves, then calls `learn`. In the names here, s2 is s′ and a2 is a′.
     """
 
-    settings = (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS)
+    settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS)
     tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, POLICY)
     events: ClassVar[dict[str, str]] = {}  # counters that a breakpoint can watch: attribute → what it counts
     on_policy: ClassVar[bool] = True  # whether it learns the ε-greedy policy's values, or else Q*

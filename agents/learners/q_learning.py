@@ -1,5 +1,7 @@
 """Q-learning: off-policy, one step at a time. Sutton and Barto, section 6.5."""
 
+from typing import ClassVar
+
 from agents.description import Line
 from agents.learners.base import BEGIN, CHOOSE, MOVE, TD_NUMBERS, UPDATE, Learner
 
@@ -12,7 +14,7 @@ class QLearning(Learner):
     summary = "Moves Q(s,a) toward the reward plus the best next value, whatever it does next."
     on_policy = False
     needs_next_action = False
-    pseudocode = (BEGIN, CHOOSE, MOVE, MAX_DELTA, UPDATE)
+    pseudocode: ClassVar[tuple[Line, ...]] = (BEGIN, CHOOSE, MOVE, MAX_DELTA, UPDATE)
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         q = self.Q[s][a]

@@ -1,6 +1,8 @@
 """Eligibility traces, kept only for the pairs that have one, so that a step costs the same on any map."""
 
-from agents.description import Line, Table
+from typing import ClassVar
+
+from agents.description import Line, Setting, Table
 from agents.learners.base import Q_TABLE, Learner
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, LAMBDA, MAX_STEPS, TRACE
 
@@ -13,7 +15,7 @@ DECAY = Line("decay", "E ← γ·λ·E, for every pair", "× {gamma} × {lambda_
 
 
 class TraceLearner(Learner):
-    settings = (ALPHA, GAMMA, EPSILON, LAMBDA, TRACE, INITIAL_Q, MAX_STEPS)
+    settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, LAMBDA, TRACE, INITIAL_Q, MAX_STEPS)
     tables = (Q_TABLE, Table("E", "Eligibility traces", "traces"))
 
     lambda_: float

@@ -1,10 +1,11 @@
 """What the planners share: the values V, and synchronous sweeps over every state."""
 
 from collections.abc import Mapping
+from typing import ClassVar
 
 import numpy as np
 
-from agents.description import Algorithm, Line, Value
+from agents.description import Algorithm, Line, Setting, Value
 from agents.planners.model import Model, best_actions, settled
 from agents.settings import GAMMA
 
@@ -15,7 +16,7 @@ WALK = Line("move", "when done: walk the policy", "{s:cell} {a:action} {s2:cell}
 class Planner(Algorithm):
     """A sweep computes Q from V and then `back_up` gives the next V. Arrays are Q[a, s] and V[s]."""
 
-    settings = (GAMMA,)
+    settings: ClassVar[tuple[Setting, ...]] = (GAMMA,)
     gamma: float
 
     def __init__(self, states: int, settings: Mapping[str, Value]) -> None:

@@ -45,13 +45,13 @@ class EpisodeLog:
         return number + (1 << (number // EXACT + 1).bit_length() - 1)
 
     def _count_until(self, step: int) -> int:
-        return bisect_right(range(len(self._rows) // WIDTH), step, key=lambda row: self._rows[row * WIDTH + 1])
+        return bisect_right(range(len(self._rows) // WIDTH), float(step), key=lambda row: self._rows[row * WIDTH + 1])
 
     def forget_after(self, step: int) -> None:
         del self._rows[self._count_until(step) * WIDTH :]
         self._next = self._after(int(self._rows[-WIDTH])) if self._rows else 1
 
-    def sample(self, step: int, most: int = 300) -> Episodes:
+    def sample(self, step: int, most: int = 120) -> Episodes:
         """At most about `most` rows, evenly spread over the episodes that had ended by `step`."""
         count = self._count_until(step)
         stride = 1 << (count // most).bit_length()

@@ -1,10 +1,14 @@
 """The exact values that a learner is estimating, and its distance from them over the run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from agents.description import Value
+from agents.learners.base import Learner
 from agents.planners.model import Model, best_actions, settled
+from agents.settings import EPSILON, GAMMA
 from training.jobs import Job, Progress
 from training.processes.base import Process, Watch
 from training.processes.learning import Learning
@@ -39,8 +43,14 @@ class Question:
     epsilon: float
 
     @classmethod
-    def of(cls, side: Learning) -> "Question":
-        return cls(side.world, side.agent.gamma, side.agent.epsilon if side.agent.on_policy else 0.0)
+    def of(cls, world: World, learner: type[Learner], settings: Mapping[str, Value]) -> "Question":
+        known = {
+            "gamma": GAMMA.default,
+            "epsilon": EPSILON.default,
+            **getattr(learner, "fixed_settings", {}),
+            **settings,
+        }
+        return cls(world, float(known["gamma"]), float(known["epsilon"]) if learner.on_policy else 0.0)
 
     @property
     def name(self) -> str:

@@ -39,6 +39,12 @@ class Tables:
     V: np.ndarray | None = None
     policy: np.ndarray | None = None  # given where the arrows are not simply the greedy actions
 
+    def dense_traces(self) -> Any:
+        dense = np.zeros(self.Q.shape)
+        for pair, trace in self.traces.items():
+            dense[pair] = trace
+        return dense
+
 
 class Process:
     words: Words

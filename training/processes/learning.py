@@ -12,7 +12,7 @@ from agents.description import Table, Value
 from agents.learners.base import Learner
 from training.history.record import Record, recording
 from training.processes.base import DRIVEN, FOREVER, Process, Tables, Watcher, Words
-from worlds.grid import BACK_TO_START, World
+from worlds.grid import World
 
 NO_ACTION = OVER = -1
 CUT_OFF = "truncated"
@@ -33,7 +33,7 @@ class Learning(Process):
         self.state = OVER
         self.action = NO_ACTION  # chosen ahead, when the last update needed it
         self.reason = ""
-        self.next_start = self._draw_start()  # drawn early, so that a person who drives can see it
+        self.next_start = self.world.draw_start(self.random)  # drawn early, so that a person who drives can see it
         self.met = {self.next_start: None}  # an ordered set
         self.earned = 0.0
         self.totals = (0.0, 0, 0)  # return, goals and traps, over all episodes
@@ -52,7 +52,7 @@ class Learning(Process):
             return None
         agent, world, forced, met, limit = self.agent, self.world, self.forced, self.met, self.limit
         choose, learn, note, looks_ahead = agent.choose, agent.learn, agent.note, agent.needs_next_action
-        table, slip, max_steps = world.table, world.rules.slip, self.max_steps
+        sample, random, max_steps = world.sample, self.random, self.max_steps
         watch = watcher(self) if watcher else None
         s2, a2, next_reason, earned = self.state, self.action, self.reason, self.earned
         cut_off, hit, ending = self.began + max_steps, None, None
@@ -69,9 +69,7 @@ class Learning(Process):
                     if note:
                         note("choose", s=s, a=a, reason=reason)
 
-                s2, r, terminal = table[s][world.veer(a, self.random()) if slip else a]
-                if s2 == BACK_TO_START:
-                    s2 = self._draw_start()
+                s2, r, terminal = sample(s, a, random)
                 if s2 not in met:
                     met[s2] = None
                 earned += r
@@ -121,10 +119,6 @@ class Learning(Process):
         self.agent.reason = self.forced_reason
         return self.forced[step]
 
-    def _draw_start(self) -> int:
-        starts = self.world.starts
-        return starts[int(self.random() * len(starts))] if len(starts) > 1 else starts[0]
-
     def _begin_episode(self, step: int) -> int:
         self.began = step - 1
         self.met[self.next_start] = None
@@ -140,7 +134,7 @@ class Learning(Process):
         self.log.add(self.finished, step, earned, *self.totals)
         if self.on_episode:
             self.on_episode(self.finished, step - self.began, earned, ending)
-        self.next_start = self._draw_start()
+        self.next_start = self.world.draw_start(self.random)
 
     def _raise_limit(self) -> None:
         horizon = 1 / (1 - self.agent.gamma) if self.agent.gamma < 1 else self.max_steps
@@ -165,7 +159,7 @@ class Learning(Process):
             self.agent.set_shape(world.rows, world.cols)
             self.met = {numbers[s]: None for s in self.met if s in numbers}
         if resized or self.next_start not in world.starts:
-            self.next_start = self._draw_start()
+            self.next_start = self.world.draw_start(self.random)
         self.last_move = (NO_ACTION, self.next_start if self.state == OVER else self.state, NO_ACTION)
         self._raise_limit()
 

@@ -80,7 +80,7 @@ class Adapter(Learner):
         action = self.student.choose_action(state)
         if not isinstance(action, Real) or action not in ACTIONS:
             raise InputError(f"choose_action({state!r}) must return 0, 1, 2 or 3, and returned {repr(action)[:40]}.")
-        return ACTIONS.index(action)
+        return int(float(action))
 
     def choose(self, s: int) -> int:
         return self._ask(self._state(s))

@@ -135,7 +135,7 @@ def _first_difference(player: Player, seen: list[Tables]) -> tuple[int, list[Dif
         expected = process.tables()
         differences = _compare("Q", expected.Q, actual.Q)
         if all(any(table.kind == "traces" for table, _ in tables.panels) for tables in (expected, actual)):
-            ours, theirs = _dense(expected), _dense(actual)
+            ours, theirs = expected.dense_traces(), actual.dense_traces()
             # It is also right to decay at the start of the next step, or to clear as soon as the episode ends.
             also_right = (decay * theirs, *[ours] * (process.state == OVER and not theirs.any()))
             if not (ours.any() or _keeps_traces_late(seen, decay)) or all(_compare("E", ours, e) for e in also_right):
@@ -147,13 +147,6 @@ def _first_difference(player: Player, seen: list[Tables]) -> tuple[int, list[Dif
 
 def _keeps_traces_late(seen: list[Tables], decay: float) -> bool:
     return decay != 1 and max(seen[0].traces.values(), default=0) == 1
-
-
-def _dense(tables: Tables) -> np.ndarray:
-    traces = np.zeros(tables.Q.shape)
-    for pair, trace in tables.traces.items():
-        traces[pair] = trace
-    return traces
 
 
 def _compare(table: str, expected: np.ndarray, actual: np.ndarray) -> list[Difference]:
@@ -210,8 +203,8 @@ def _judge_choices(report: Report, values: np.ndarray, counts: np.ndarray, epsil
     first = np.arange(4) == values.argmax()
     expected = epsilon / 4 + (1 - epsilon) * best / best.sum()
     report.choice_problems.append(
-        f"With ε = {epsilon:g} and the values {', '.join(f'{value:.3g}' for value in values)}, choose_action should pick "
-        f"up, down, right, left in the shares {', '.join(f'{share:.0%}' for share in expected)}. "
+        f"With ε = {epsilon:g} and the values {', '.join(f'{value:.3g}' for value in values)}, choose_action should "
+        f"pick up, down, right, left in the shares {', '.join(f'{share:.0%}' for share in expected)}. "
         f"In {DRAWS:,} tries they were {', '.join(f'{count / DRAWS:.0%}' for count in counts)}."
     )
     explanations = {

@@ -15,7 +15,7 @@ HINTS = {
         "The tutorial's listing uses .ix, which pandas has removed. Write .loc in its place: self.q_table.loc[s, a]"
     ),
     "for dtype 'int64'": "The table holds whole numbers. Make new rows of 0.0, not 0.",
-    "cannot pickle": "Rewinding needs a copy of the agent, so it cannot keep open files or generators in its attributes.",
+    "cannot pickle": "Rewinding copies the agent, so it cannot keep open files or generators in its attributes.",
 }
 
 

@@ -26,7 +26,7 @@ def place_of(state: Hashable, cols: int) -> tuple[int, int] | None:
 
 def read_table(agent: Any, name: str, met: Iterable[Hashable] | None = None) -> Rows:
     """State → its four values. `met` names an array's rows, if the agent has no index of them."""
-    table = getattr(agent, name, None)
+    table: Any = getattr(agent, name, None)
     try:
         if hasattr(table, "columns"):
             ordered = table[ACTIONS] if list(table.columns) != ACTIONS and set(table.columns) == set(ACTIONS) else table
@@ -41,7 +41,7 @@ def read_table(agent: Any, name: str, met: Iterable[Hashable] | None = None) -> 
         pass
     raise InputError(
         f"{type(agent).__name__}.{name} must be a DataFrame, an array or a dict, with a number for each of the "
-        f"4 actions in each state. It is {'missing' if table is None else 'a ' + type(table).__name__ + ' without them'}."
+        f"4 actions in each state. It is {'missing' if table is None else 'a ' + type(table).__name__}."
     )
 
 

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from io import TextIOWrapper
 
-from ui.cli.arguments import parse
+from ui.cli.system import missing_module_advice
 from worlds.errors import InputError
 
 DONE, DIFFERS, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -15,9 +15,16 @@ def run_command(argv: list[str]) -> int:
         if isinstance(stream, TextIOWrapper):  # Windows would write a pipe in a code page that has no λ
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
+        from ui.cli.arguments import parse
+
         return _run(parse(argv))
     except InputError as error:
         print(f"tracemaze: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except ImportError as error:
+        if not (advice := missing_module_advice(error)):
+            raise
+        print(f"tracemaze: {advice}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:
         print("tracemaze: stopped.", file=sys.stderr)

@@ -48,19 +48,15 @@ def compare(arguments: Namespace) -> None:
         name, equals, values = text.partition("=")
         name = name.strip().lstrip("-").replace("_", "-")
         if not equals or name in vary or name in arguments.settings:
-            raise InputError(
-                f"--vary takes a setting, once, with its values, as in --vary lambda=0,0.5,0.9; not {text}."
-            )
+            raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
         vary[name] = parse_values(name, values)
-    players = players_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings, list(vary))
+    players = players_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings)
     world = load_world(arguments.world or "maze")
     comparison = Comparison(world, players, vary, arguments.runs, arguments.episodes, seed_of(arguments))
     with_progress(comparison.play(arguments.workers))
 
     last = max(1, arguments.episodes // 5)
-    print(
-        f"{world.name}, {counted(arguments.runs, 'run')} of {counted(arguments.episodes, 'episode')}. The last {last:,}:"
-    )
+    print(f"{world.name}, {counted(arguments.runs, 'run')} of {counted(arguments.episodes, 'episode')}. Last {last:,}:")
     width = max(len(variant.label) for variant in comparison.variants) + 3
     for variant in comparison.variants:
         earned, steps = variant.curves.mean[:, -last:].mean(axis=1)

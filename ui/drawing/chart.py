@@ -59,7 +59,7 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
     size = look.fitted(chart.title, box[2] - box[0] - 8, look.small, True)
     sketch.text(3, box[0] + 4, box[1] + look.line / 2, chart.title, colours.ink, size, "w", True)
     curves = [curve for curve in chart.curves if np.isfinite(curve.y).any()]
-    left, right = box[0] + 3.4 * look.small, box[2] - look.small
+    left, right = box[0] + 3.7 * look.small, box[2] - look.small
     top, bottom = box[1] + 1.3 * look.line, box[3] - look.line
     if right - left < 20 or bottom - top < 10:
         return None
@@ -106,8 +106,15 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
 def _value_ticks(scale: str, low: float, high: float, most: float) -> list[float]:
     if scale == "linear":
         return _ticks(low, high, most)
-    powers = _ticks(low, high, most, whole=True)
-    return [10.0**power if scale == "log" else float(np.sign(power)) * 10 ** abs(power) for power in powers]
+    # Round numbers, the roundest first, for as long as they keep clear of each other.
+    powers = range(-12, 13) if scale == "log" else range(13)
+    sizes = [digit * 10.0**power for digit in (1, 5, 2) for power in powers]
+    values = np.array(sizes if scale == "log" else [0, *(sign * size for size in sizes for sign in (1, -1))])
+    chosen: dict[float, float] = {}
+    for value, height in zip(values.tolist(), TO_AXIS[scale](values).tolist()):
+        if low <= height <= high and all(abs(height - other) * most >= high - low for other in chosen.values()):
+            chosen[value] = height
+    return list(chosen)
 
 
 def draw_legend(sketch: Sketch, curves: list[Curve], y: float) -> float:

@@ -21,8 +21,7 @@ def board_labels(boards: Sequence[Board]) -> list[str]:
     for board in boards:
         others = [other.settings for other in boards if other.algorithm is board.algorithm]
         own = [s for s in board.algorithm.settings if any(o[s.name] != board.settings[s.name] for o in others)]
-        values = (f"{s.symbol} {v if isinstance(v := board.settings[s.name], str) else f'{v:g}'}" for s in own)
-        labels.append(", ".join([board.algorithm.title, *values]))
+        labels.append(", ".join([board.algorithm.title, *(s.shown(board.settings[s.name]) for s in own)]))
     return labels
 
 
@@ -38,6 +37,8 @@ def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
 
 def learning_charts(boards: Sequence[Board]) -> list[Chart]:
     labels = board_labels(boards) if len(boards) > 1 else [""]
+    thinned = any(board.episodes and board.episodes.number[:1].sum() > 1 for board in boards)
+    averaged = ", averaged" if thinned else " per episode"
     charts: dict[tuple[str, str], list[Curve]] = {}
     for colour, (board, label) in enumerate(zip(boards, labels)):
         if (log := board.episodes) is None:
@@ -47,7 +48,10 @@ def learning_charts(boards: Sequence[Board]) -> list[Chart]:
         elif issubclass(board.algorithm, Planner):
             series = {("Largest change in a sweep", "sweep"): np.fmax(log.value, 1e-12)}
         else:
-            series = {("Steps per episode", "episode"): log.mean_steps(), ("Return", "episode"): log.mean_values()}
+            series = {
+                (f"Steps{averaged}", "episode"): log.mean_steps(),
+                (f"Return{averaged}", "episode"): log.mean_values(),
+            }
         for key, y in series.items():
             charts.setdefault(key, []).append(Curve(log.number, y, label, colour=colour))
     return [Chart(*key, curves) if key[0] == "Regret" else _chart(*key, curves) for key, curves in charts.items()]

@@ -8,7 +8,7 @@ from ui.drawing.look import rgb
 
 Points = list[tuple[float, float]]
 Icon = list[tuple[Points, str | None]]  # each part has a colour of its own, or None for the one asked for
-WHITE, NAVY = "#ffffff", "#16202e"
+WHITE, NAVY, AGENT = "#ffffff", "#16202e", "#5ee0c0"
 
 
 def _oval(x: float, y: float, rx: float, ry: float | None = None) -> Points:
@@ -51,6 +51,7 @@ ICONS: dict[str, Icon] = {
     "cliff": [
         ([(x - 0.33, -0.55), (x + 0.33, -0.55), (x, tip)], None) for x, tip in ((-0.66, 0.4), (0, 0.9), (0.66, 0.4))
     ],
+    "dashes": [([(x, -0.12), (x + 0.4, -0.12), (x + 0.4, 0.12), (x, 0.12)], None) for x in (-1, -0.3, 0.4)],
     "dot": [(_oval(0, 0, 1), WHITE), (_oval(0, 0, 0.78), None)],
     "ring": [([*_oval(0, 0, 1), (1, 0), (0.72, 0), *reversed(_oval(0, 0, 0.72))], None)],
     **{f"arrow{action}": _turned(_ARROW, action) for action in range(4)},

@@ -35,6 +35,7 @@ class Palette:
     lit: str = "#fff1b8"
     gold: str = "#f7c325"
     danger: str = "#a3400a"
+    alarm: str = "#d6246e"
     lines: tuple[str, ...] = ("#0b66c3", "#e06c00", "#7b3294", "#009e73", "#555555", "#c9508f", "#56b4e9", "#a08400")
 
     @cached_property

@@ -5,17 +5,19 @@ from math import ceil
 import numpy as np
 
 from training.frames import Board
+from ui.drawing import icons
 from ui.drawing.look import LEVELS, mix, share_level, tint_levels, value_limit
 from ui.drawing.marks import Marks, touched
 from ui.drawing.raster import DETAILED, maze_pixels, terrain_of
 from ui.drawing.sketch import Sketch
 from ui.drawing.viewport import Camera, Viewport
-from ui.text.numbers import precise, short, signed
+from ui.text.numbers import brief, precise, short, signed
 from worlds.grid import CLIFF, MOVES, START, WALL, World
 
 MOST_DRAWN_CELLS = 230  # more than this become one image
 FLOORS, GRID, SIGNS, POINTERS, AGENT, FRAME = range(6)
-NUMBER_AT = ((0.5, 0.14), (0.5, 0.87), (0.765, 0.5), (0.235, 0.5))
+NUMBER_AT = ((0.5, 0.14), (0.5, 0.87), (0.8, 0.5), (0.2, 0.5))
+NUMBERED = 66  # pixels that a cell needs for four numbers
 FOOTPRINT_AT = ((0.5, 0.17), (0.5, 0.83), (0.83, 0.5), (0.17, 0.5))
 FOOTPRINT_BESIDE_NUMBER = ((0.79, 0.13), (0.21, 0.87), (0.87, 0.75), (0.13, 0.25))
 MARGIN = 4
@@ -35,8 +37,7 @@ class MazeDrawing:
         self.limit = value_limit(self.values if board.truth is None else self.values[self.world.standable])
         self.states = (np.array(view.rows)[:, None] * self.world.cols + np.array(view.cols)).astype(np.intp).ravel()
         self.traces = board.tables.traces if "traces" in marks.layers else {}
-        self.number_size = sketch.look.fitted("−0.00", 0.46 * self.cell, round(sketch.look.size * 1.15))
-        self.numbered = "numbers" in marks.layers and self.number_size > 8 and board.tables.V is None
+        self.numbered = "numbers" in marks.layers and self.cell >= NUMBERED and board.tables.V is None
 
     def draw(self) -> None:
         if not len(self.states):
@@ -86,24 +87,18 @@ class MazeDrawing:
             for a, level in enumerate(row):
                 sketch.polygon(FLOORS, view.wedge(s, a), tints[level], seam)
             if self.numbered:
-                for at, value in zip(NUMBER_AT, self.values[s].tolist()):
-                    text = short(value).replace("0.", ".", 1) if abs(value) < 1 else short(value)
-                    sketch.text(
-                        SIGNS, *view.point(s, *at), text, colours.ink if value else colours.faint, self.number_size
-                    )
+                self._numbers(s)
             shows_v = V is not None and "numbers" in self.marks.layers and cell >= 30
             if V is not None and shows_v:
                 size = sketch.look.fitted("−0.00", 0.8 * cell, sketch.look.size + 1, True)
                 sketch.text(SIGNS, *view.point(s, 0.5, 0.8), short(V[s]), colours.ink, size, bold=True)
             if arrows is not None and (name := "+".join(f"arrow{a}" for a in range(4) if arrows[index, a])):
                 middle = view.point(s, 0.5, 0.38 if shows_v else 0.5)
-                if self.numbered:  # the numbers leave room only above and below the middle line
-                    middle = view.point(s, 0.5, 0.5)
-                sketch.icon(SIGNS, *middle, name, cell * (0.3 if self.numbered else 0.56), colours.ink, 0.85)
+                sketch.icon(SIGNS, *middle, name, cell * (0.25 if self.numbered else 0.56), colours.ink, 0.85)
             if self.world.cells[s] == START:
                 sketch.rectangle(SIGNS, _inset(view.square(s), 1), outline=colours.accent, width=2)
                 sketch.text(
-                    SIGNS, *view.point(s, 0.06, 0.03), "S", colours.accent, max(8, round(cell * 0.17)), "nw", True
+                    SIGNS, *view.point(s, 0.05, 0.02), "S", colours.accent, max(9, round(cell * 0.11)), "nw", True
                 )
             if self.board.truth and self.board.truth.wrong[s]:
                 sketch.icon(SIGNS, *view.point(s), "ring", cell * 0.62, colours.footprint)
@@ -113,8 +108,16 @@ class MazeDrawing:
         for (s, a), trace in self.traces.items():
             if trace > 0.002 and view.shows(s):
                 opacity = ceil(min(1, trace) ** 0.6 * 10) / 10
-                size = cell * (0.22 if self.numbered else 0.34)
-                sketch.icon(POINTERS, *view.point(s, *places[a]), f"feet{a}", size, colours.footprint, opacity)
+                foot = cell * (0.22 if self.numbered else 0.34)
+                sketch.icon(POINTERS, *view.point(s, *places[a]), f"feet{a}", foot, colours.footprint, opacity)
+
+    def _numbers(self, s: int) -> None:
+        look, colours = self.sketch.look, self.colours
+        largest = min(round(1.1 * look.size), round(0.15 * self.cell))
+        for at, value in zip(NUMBER_AT, self.values[s].tolist()):
+            text = brief(value)
+            size = look.fitted(text, 0.38 * self.cell, largest)
+            self.sketch.text(SIGNS, *self.view.point(s, *at), text, colours.ink if value else colours.faint, size)
 
     def _special(self, s: int) -> None:
         sketch, colours, view, cell = self.sketch, self.colours, self.view, self.cell
@@ -154,19 +157,23 @@ class MazeDrawing:
                 sketch.line(POINTERS, (*wedge, *wedge[:2]), colours.ink, 2, dashed=True)
         if step.focus is not None and not step.current:
             sketch.rectangle(POINTERS, view.square(step.focus), outline=colours.ink, width=3)
-        size = max(13, self.cell * (0.27 if self.numbered else 0.52))
-        if board.next_start is not None and board.next_start != board.agent_at:
-            sketch.icon(AGENT, *view.point(board.next_start), "agent", size, "#5ee0c0", 0.4)
+        size = max(13, self.cell * (0.25 if self.numbered else 0.52))
+        if board.next_start is not None and board.next_start != board.agent_at and len(self.world.starts) > 1:
+            sketch.icon(AGENT, *view.point(board.next_start), "agent", size, icons.AGENT, 0.4)
         if board.agent_at is not None:
             inside = self.world.standable[board.agent_at]
             sketch.icon(
-                AGENT, *view.point(board.agent_at, *((0.5, 0.5) if inside else (0.24, 0.24))), "agent", size, "#5ee0c0"
+                AGENT,
+                *view.point(board.agent_at, *((0.5, 0.5) if inside else (0.24, 0.24))),
+                "agent",
+                size,
+                icons.AGENT,
             )
 
     def _pointers(self) -> None:
         sketch, view, count = self.sketch, self.view, len(self.world.cells)
         for s in self.marks.breakpoints:
-            sketch.icon(AGENT, *view.point(s, 0.9, 0.1), "dot", max(10, self.cell * 0.17), "#d6246e")
+            sketch.icon(AGENT, *view.point(s, 0.9, 0.1), "dot", max(10, self.cell * 0.17), self.colours.alarm)
         for spot, colour in ((self.marks.selected, self.colours.footprint), (self.marks.hover, self.colours.accent)):
             if spot and spot[0] < count:
                 s, a = spot
@@ -190,6 +197,9 @@ class MazeDrawing:
         keys = [("feet2", colours.footprint, "trace")] * any(t.kind == "traces" for t, _ in self.board.tables.panels)
         keys += [("ring", colours.footprint, "not optimal")] * bool(self.board.truth)
         keys += [("arrow2", colours.ink, "greedy"), *[("wind0", colours.faint, "wind")] * any(wind)]
+        keys += [("dashes", colours.footprint, "imagined")] * any(
+            t.kind == "model" for t, _ in self.board.tables.panels
+        )
         low, high = f"{name}  {precise(-self.limit)}", signed(self.limit)
         swatch = round(look.small * 0.6)
         widths = [look.measure(text, look.small, False) + 5 for text in (low, high, *(key[2] for key in keys))]

@@ -26,7 +26,7 @@ def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> No
     look, colours, record = sketch.look, sketch.colours, board.record
     shown, left, width = arms_in_view(sketch, len(board.world.chances), first)
     pull, bonus, draw, best = ((record and record.numbers(key)) or {} for key in ("pull", "bonus", "draw", "best"))
-    top, bottom = 1.7 * look.line, max(2.0 * look.line, sketch.height - 4.2 * look.line)
+    top, bottom = 1.7 * look.line, max(2.0 * look.line, sketch.height - 3.4 * look.line)
     highest = float(np.ceil(2 * best["scores"].max()) / 2) if bonus and best else 1.0
 
     def y_of(value: float) -> float:
@@ -40,7 +40,7 @@ def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> No
         pulls, _, mean = board.tables.Q[arm].tolist()
         hovered = marks.hover and marks.hover[0] == arm
         edge = colours.ink if pulled else colours.accent if hovered else colours.rule
-        body = (x0, 3, x1, bottom + 2.9 * look.line)
+        body = (x0, 3, x1, bottom + 2.1 * look.line)
         sketch.rectangle(0, body, colours.lit if pulled else colours.floor, edge, 2 if pulled or hovered else 1)
         sketch.rectangle(1, (x0 + 1, 4, x1 - 1, 1.3 * look.line), colours.wall)
         title = f"+{pull['r']}" if pulled and pull["r"] else str(arm + 1)
@@ -58,11 +58,9 @@ def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> No
             y = y_of(board.world.chances[arm])
             sketch.line(3, (x0, y, x1, y), colours.ink, 2, dashed=True)
         size = look.fitted("0.000", width - 7, look.size, True)
-        sketch.text(2, middle, bottom + 0.75 * look.line, short(mean), colours.ink, size, bold=True)
-        sketch.text(
-            2, middle, bottom + 1.6 * look.line, compact(float(f"{pulls:.3g}")), colours.ink, min(size, look.small)
-        )
-        sketch.text(2, middle, bottom + 2.3 * look.line, "pulls", colours.faint, min(size, look.small))
+        sketch.text(2, middle, bottom + 0.65 * look.line, short(mean), colours.ink, size, bold=True)
+        count = compact(float(f"{pulls:.3g}")) + ("×" if width < 6 * look.small else " pull" + "s" * (pulls != 1))
+        sketch.text(2, middle, bottom + 1.55 * look.line, count, colours.ink, min(size, look.small))
 
     legend = "blue: belief · dot: its draw" if draw else "blue: mean" + " · orange: bonus" * bool(bonus)
     legend += " · dashes: true chance" * marks.true_chances

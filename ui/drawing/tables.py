@@ -72,7 +72,7 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
             sketch.rectangle(
                 FILLS, (0, y - layout.row_height / 2, layout.left(0), y + layout.row_height / 2), colours.lit
             )
-        colour = "#d6246e" if s in marks.breakpoints else colours.ink if here else colours.faint
+        colour = colours.alarm if s in marks.breakpoints else colours.ink if here else colours.faint
         sketch.text(BOXES, layout.label_width + 2, y, board.world.label(s), colour, look.size, "e", here)
     sketch.text(WORDS, layout.label_width + 2, 1.5 * look.line, "state", colours.faint, look.small, "e")
 
@@ -102,7 +102,7 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
                 elif (s, a) == step.following:
                     sketch.dashed_box(30, box, colours.ink)
                 if (table.attribute, s, a) in marks.wrong:
-                    sketch.rectangle(31, box, outline="#d6246e", width=3)
+                    sketch.rectangle(31, box, outline=colours.alarm, width=3)
                 elif (s, a) in (marks.hover, marks.selected):
                     sketch.rectangle(
                         31, box, outline=colours.accent if (s, a) == marks.hover else colours.footprint, width=2

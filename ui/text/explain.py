@@ -10,9 +10,9 @@ from ui.text.numbers import counted, precise, signed
 from worlds.grid import ARROWS
 
 REASONS = {
-    "explored": ("explored", "It explored: the ε coin called for a random action."),
-    "greedy": ("greedy", "It exploited: that action had the highest value."),
-    "tied": ("a tie", "It exploited: the best actions were tied, and chance picked this one."),
+    "explored": ("explored", "It explored, on the ε coin."),
+    "greedy": ("greedy", "It exploited its best action."),
+    "tied": ("a tie", "It exploited, breaking a tie at random."),
     "driven": ("driven", "This move was chosen by hand."),
     "copied": ("copied", "It was given the other agent's move."),
 }
@@ -48,7 +48,7 @@ class _Numbers(Formatter):
         return f"({text})" if kind == "term" and value < 0 else text
 
 
-def numbers_of(entry: Entry, world: Any, digits: int = 4) -> str:
+def numbers_of(entry: Entry, world: Any, digits: int = 3) -> str:
     try:
         return _Numbers(world, digits).format(entry.line.numbers, **entry.numbers)
     except (LookupError, TypeError, ValueError):  # a student's own pseudocode need not match their notes
@@ -66,7 +66,7 @@ class Story:
     result: str = ""
 
 
-def story(record: Record, digits: int = 4) -> Story:
+def story(record: Record, digits: int = 3) -> Story:
     world, shown = record.world, record.shown
     by_key = {entry.line.key: entry for entry in reversed(shown)}
     if record.paused_at is not None:
@@ -79,7 +79,7 @@ def story(record: Record, digits: int = 4) -> Story:
         if main.line.key == "delta" and arrow:
             formula = f"{before.split()[-1]} = {after.split(', for')[0]} = {numbers.split(': ')[-1]}"
         else:
-            formula = f"{main.line.code}:  {numbers}"
+            formula = f"{main.line.code.removeprefix('else: ')}:  {numbers}"
     remarks = [entry.numbers["remark"] for entry in shown if "remark" in entry.numbers]
     return Story(_happened(record), formula, " ".join([*_changes(record, digits), *remarks]))
 
@@ -89,7 +89,7 @@ def _happened(record: Record) -> str:
     if move := record.numbers("move"):
         start, end = world.label(move["s"]), world.label(move["s2"])
         went = "and stayed put" if start == end else f"to {end}"
-        why = REASONS.get(move["reason"], ("", ""))[1] if len(record.entries) > 1 else "It follows the policy."
+        why = REASONS.get(move["reason"], ("", ""))[1] if len(record.entries) > 1 else ""
         return f"{start} {ARROWS[move['a']]} {went}{ENDINGS.get(move['ending'], '')}: r = {signed(move['r'])}. {why}"
     if pull := record.numbers("pull"):
         coin = record.numbers("coin")
@@ -149,7 +149,8 @@ def details(record: Record) -> Listing:
         rows = [(name(*pair), e, *_before_and_after(written.get(pair))) for pair, e in traces]
         return Listing(("pair", "trace E", "Q before", "α·δ·E", "Q after"), rows, [pair for pair, _ in traces])
 
-    rows, pairs, delta, kind = [], [], "", ""
+    pairs: list[tuple[int, int] | None] = []
+    rows, delta, kind = [], "", ""
     for entry in shown:
         for term, weight, value in entry.numbers.get("terms", ()):
             rows.append((f"{term} × {precise(weight)}", value, "", "", ""))
@@ -159,7 +160,7 @@ def details(record: Record) -> Listing:
         for write in entry.writes:
             table = "" if write.table == "Q" else f"{write.table} "
             rows.append((kind + table + name(write.s, write.a), delta, *_before_and_after(write)))
-            pairs.append((write.s, write.a))  # type: ignore[arg-type]
+            pairs.append((write.s, write.a))
     caption = f"{record.left_out:,} more lines ran than can be listed." if record.left_out else ""
     second = "term, δ" if None in pairs else "δ"
     return Listing(("pair", second, "Q before", "change", "Q after"), rows, pairs, caption)

@@ -19,6 +19,16 @@ def short(value: float) -> str:
     return _tidy(f"{value:.{3 if size < 0.9995 else 2 if size < 9.995 else 1 if size < 99.95 else 0}f}")
 
 
+@lru_cache(maxsize=8192)
+def brief(value: float) -> str:
+    """About four characters, for a wedge of the maze."""
+    size = abs(value)
+    if size == 0 or not 0.001 <= size < 9.95:
+        return _tidy(f"{value:.0f}") if 9.95 <= size < 9999 else short(value)
+    decimals = 1 if size >= 0.995 else 3 if size < 0.01 or 0 < value < 0.0995 else 2
+    return _tidy(f"{value:.{decimals}f}").replace("0.", ".", size < 0.995)
+
+
 def precise(value: float, digits: int = 4) -> str:
     if value == 0:
         return "0"
@@ -34,7 +44,7 @@ def compact(value: float) -> str:
     for size, suffix in ((1e12, None), (1e9, "G"), (1e6, "M"), (1e3, "k")):
         if abs(value) >= size:
             return precise(value / size) + suffix if suffix else precise(value, 2)
-    return precise(value)
+    return short(value) if abs(value) < 0.001 else precise(value)
 
 
 def counted(count: int, noun: str) -> str:

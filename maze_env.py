@@ -1,0 +1,176 @@
+"""Maze: the tutorial's reset/step/render window, made of the same canvas and panels as the app."""
+
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy as np
+import ttkbootstrap as ttk
+
+from agents.description import Line, Table
+from agents.learners.base import Q_TABLE
+from agents.tutorial import TERMINAL, SARSALambda
+from training.frames import Board
+from training.history.record import Entry, Record, Write
+from training.processes.base import Tables
+from training.students.tables import Rows, by_state, read_table, sparse
+from ui.panels.board import BoardPanels
+from ui.panels.layout import table_width
+from ui.panels.root import Root
+from ui.panels.speed import SpeedControl
+from ui.text.explain import story
+from worlds.grid import ACTIONS
+from worlds.mapfile import load_world
+
+Observation = tuple[int, int] | str
+TRACES = Table("E", "Eligibility traces", "traces")
+FRAME_SECONDS = 1 / 30
+POLL_SECONDS = 0.01
+
+
+class Maze(Root):
+    """An observation is (row, col), or "terminal". `speed` is in calls of `render` a second."""
+
+    action_space = list(ACTIONS)
+    n_actions = len(ACTIONS)
+
+    def __init__(self, world: str | Path = "maze", seed: int | None = None, speed: float = 10) -> None:
+        self.world = load_world(world)
+        super().__init__(f"{self.world.name} – TraceMaze")
+        self.dress()
+        self.paused = False
+        self._random = Random(int(np.random.randint(2**31 - 1)) if seed is None else seed).random
+        self._state, self._over = self.world.starts[0], False
+        self._episode = self._steps = 0
+        self._move: dict[str, Any] | None = None
+        self._agent: Any = None
+        self._Q = np.zeros((len(self.world.cells), 4))
+        self._single_steps = 0
+        self._painted = self._rendered = 0.0
+        self._lay_out(speed)
+
+    def _lay_out(self, speed: float) -> None:
+        bar = ttk.Frame(self, padding=(8, 5))
+        bar.pack(fill="x")
+        self._play_button = ttk.Button(bar, text="Pause", width=6, command=self._toggle, bootstyle="primary")
+        self._play_button.pack(side="left")
+        ttk.Button(bar, text="Step", command=self._single_step).pack(side="left", padx=4)
+        self.speed_control = SpeedControl(bar)
+        self.speed_control.set_speed(speed)
+        self.speed_control.pack(side="left", padx=8)
+        self._position = ttk.Label(bar, style="Caption.TLabel")
+        self._position.pack(side="right")
+        self._story = ttk.Label(self, padding=(8, 4), width=1)
+        self._story.pack(side="bottom", fill="x")
+        self._body = ttk.Frame(self)
+        self._body.pack(fill="both", expand=True, padx=6)
+        self.panels = BoardPanels(self._body, self.view)
+        self._board = Board(self.world, Tables(self._Q))
+        self._body.bind("<Configure>", lambda _: self._show())
+        self.view.changed = self._show
+        self.bind("<space>", lambda _: self._toggle())
+        self.bind("<Right>", lambda _: self._single_step())
+        self.bind("<Command-q>" if sys.platform == "darwin" else "<Control-q>", lambda _: self.destroy())
+        self.fit_screen(1020, 540)
+        self._paint()
+
+    def watch(self, agent: Any) -> None:
+        """Show the tables of any object with a `q_table` and, if it has one, an `eligibility_trace`."""
+        read_table(agent, "q_table")  # to say now, and not in the middle of the loop, if it cannot be read
+        self._agent = agent
+        self._paint()
+
+    def reset(self) -> Observation:
+        self._end_if_closed()
+        if self._over:
+            self.render()  # the tutorial's loop never renders the last step, whose update is the one to see
+        self._state, self._over, self._move = self.world.draw_start(self._random), False, None
+        self._episode, self._steps = self._episode + 1, 0
+        return self.world.place(self._state)
+
+    def step(self, action: int) -> tuple[Observation, float, bool]:
+        self._end_if_closed()
+        if action not in range(self.n_actions):
+            raise ValueError(f"An action is 0 (up), 1 (down), 2 (right) or 3 (left), not {action!r}.")
+        if self._over:
+            raise ValueError("The episode is over. Call reset() before the next step.")
+        world, s, a = self.world, self._state, int(action)
+        s2, r, self._over = world.sample(s, a, self._random)
+        self._state, self._steps = s2, self._steps + 1
+        self._move = {"s": s, "a": a, "r": r, "s2": s2, "ending": world.ending(s2), "reason": ""}
+        return TERMINAL if self._over else world.place(s2), r, self._over
+
+    def render(self) -> None:
+        """Repaint, and wait as the speed and the pause button say. At high speeds, 30 calls a second paint."""
+        self._end_if_closed()
+        control = self.speed_control
+        if self.paused or control.speed <= 50 or time.perf_counter() > self._painted + FRAME_SECONDS:
+            self._paint()
+            self.update()
+            self._painted = time.perf_counter()
+        while not self.closed and not self._single_steps:
+            wait = POLL_SECONDS if self.paused else self._rendered + 1 / control.speed - time.perf_counter()
+            if wait <= 0:
+                break
+            time.sleep(min(wait, POLL_SECONDS))
+            self.update()
+        self._end_if_closed()
+        self._single_steps = max(0, self._single_steps - 1)
+        self._rendered = max(self._rendered + 1 / control.speed, time.perf_counter() - FRAME_SECONDS)
+
+    def _end_if_closed(self) -> None:
+        if self.closed:
+            raise SystemExit
+
+    def _toggle(self) -> None:
+        self.paused = not self.paused
+        self._play_button.configure(text="Play" if self.paused else "Pause")
+
+    def _single_step(self) -> None:
+        if self.paused:
+            self._single_steps += 1
+        else:
+            self._toggle()
+
+    def _tables(self) -> tuple[Tables, list[int]]:
+        agent, shape = self._agent, (self.world.rows, self.world.cols)
+        Q = np.zeros(self._Q.shape)
+        if agent is None:
+            return Tables(Q), []
+        traces: Rows | None
+        if isinstance(agent, SARSALambda):
+            values, traces = agent.plain_tables()
+        else:
+            has_traces = getattr(agent, "eligibility_trace", None) is not None
+            values = read_table(agent, "q_table")
+            traces = read_table(agent, "eligibility_trace") if has_traces else None
+        rows = by_state(values, shape)
+        if rows:
+            Q[list(rows)] = list(rows.values())
+        E = sparse(by_state(traces or {}, shape))
+        return Tables(Q, [(Q_TABLE, Q), *[(TRACES, E)] * (traces is not None)], E), list(rows)
+
+    def _paint(self) -> None:
+        tables, met = self._tables()
+        changed = np.argwhere(tables.Q != self._Q)[:2000].tolist()
+        writes = [Write("Q", s, a, self._Q[s, a], tables.Q[s, a]) for s, a in changed]
+        record = Record(self.world, [Entry(Line("move", ""), self._move, writes)]) if self._move else None
+        self._Q = tables.Q
+        self._board = replace(self._board, tables=tables, met=met, agent_at=self._state, record=record)
+        told = story(record) if record else None
+        self._story.configure(text=f"{told.happened} {told.result}" if told else "")
+        self._position.configure(text=f"Episode {max(1, self._episode):,} · step {self._steps:,}")
+        self._show()
+
+    def _show(self) -> None:
+        width, height = self._body.winfo_width(), self._body.winfo_height()
+        edge = width - table_width(self._board, self.view.look, width, height)
+        self.panels.place((0, 0, edge, height), (edge, 0, width, height))
+        self.panels.show(self._board)
+
+    def mainloop(self, n: int = 0) -> None:
+        if not self.closed:
+            super().mainloop(n)

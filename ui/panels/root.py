@@ -1,0 +1,71 @@
+"""The themed top-level window that the app and the tutorial's Maze both start from."""
+
+import sys
+import tkinter as tk
+from io import BytesIO
+from tkinter.font import nametofont
+
+import ttkbootstrap as ttk
+
+from ui.cli.system import NO_DISPLAY
+from ui.drawing import icons
+from ui.drawing.look import Look, mix, palette
+from ui.panels.surface import View, measurer
+from worlds.errors import InputError
+
+TEXT_PIXELS = 13
+FONTS = ("TkDefaultFont", "TkTextFont", "TkMenuFont", "TkHeadingFont", "TkTooltipFont")
+
+
+class Root(ttk.App):
+    closed = False
+
+    def __init__(self, title: str, dark: bool = False) -> None:
+        try:
+            super().__init__(title, theme=_theme(dark), iconphoto=None, className="tracemaze")
+        except tk.TclError as error:
+            if "display" not in str(error).lower():
+                raise
+            raise InputError(NO_DISPLAY) from error
+        icons.render("agent", 64, icons.AGENT).save(png := BytesIO(), "PNG")
+        self._icon = tk.PhotoImage(master=self, data=png.getvalue())
+        self.iconphoto(True, self._icon)
+        self.option_add("*tearOff", False)
+        self.view = View(Look(measure=measurer(self)))
+        self.density = 1.0 if sys.platform == "darwin" else max(1.0, round(self.winfo_fpixels("1i") / 24) / 4)
+
+    def dress(self, dark: bool = False, zoom: float = 1.0, strong: bool = False) -> None:
+        colours, size = palette(dark, strong), round(TEXT_PIXELS * self.density * zoom)
+        self.view.look = Look(colours, size, self.view.look.measure)
+        if self.theme_use() != _theme(dark):
+            self.theme_use(_theme(dark))
+        self.configure(background=colours.page)
+        for name in FONTS:
+            nametofont(name, self).configure(size=-size)
+        family, style = nametofont("TkDefaultFont", self).actual("family"), self.style
+        style.configure("Caption.TLabel", font=(family, -size, "bold"))
+        style.configure("Faint.TLabel", foreground=colours.faint)
+        style.configure("Alert.TLabel", foreground=colours.danger, font=(family, -size, "bold"))
+        for name, fill in (("Notice", colours.lit), ("Lesson", mix(colours.page, colours.positive, 0.2))):
+            style.configure(f"{name}.TFrame", background=fill)
+            style.configure(f"{name}.TLabel", background=fill, foreground=colours.ink)
+        style.configure("TNotebook.Tab", padding=(8, 2))
+
+    def fit_screen(self, width: int, height: int) -> None:
+        """As large as asked, less whatever a small screen needs for its own bars."""
+        scale = self.density
+        width = min(round(width * scale), self.winfo_screenwidth() - round(8 * scale))
+        height = min(round(height * scale), self.winfo_screenheight() - round(96 * scale))
+        self.geometry(f"{width}x{height}+{max(0, (self.winfo_screenwidth() - width) // 2 - 4)}+0")
+
+    def destroy(self) -> None:
+        if self.closed:
+            return
+        self.closed = True
+        for pending in self.tk.splitlist(self.tk.call("after", "info")):
+            self.tk.call("after", "cancel", pending)
+        super().destroy()
+
+
+def _theme(dark: bool) -> str:
+    return "bootstrap-dark" if dark else "bootstrap-light"

@@ -1,0 +1,57 @@
+"""The whole run as a line to drag along, with goals above it, traps below, and the user's changes on it."""
+
+import tkinter as tk
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from training.frames import Frame
+from training.history.interventions import MapChange
+from ui.drawing.sketch import Sketch
+from ui.panels.surface import Surface, View
+
+EDGE = 10
+MARK_PIXELS = 3
+
+
+class Timeline(Surface):
+    def __init__(self, parent: tk.Misc, view: View, go_to: Callable[[int], None]) -> None:
+        super().__init__(parent, view, cursor="hand2")
+        self.frame: Frame | None = None
+        self.go_to = go_to
+        self.bind("<Button-1>", self._dragged)
+        self.bind("<B1-Motion>", self._dragged)
+
+    def show(self, frame: Frame) -> None:
+        self.frame = frame
+        self.redraw()
+
+    def _dragged(self, event: Any) -> None:
+        if self.frame:
+            self.go_to(round((event.x - EDGE) / max(1, self.winfo_width() - 2 * EDGE) * self.frame.end))
+
+    def paint(self, sketch: Sketch) -> None:
+        if (frame := self.frame) is None:
+            return
+        colours, middle, reach = sketch.colours, sketch.height // 2, 0.8 * sketch.look.size
+        per_step = (sketch.width - 2 * EDGE) / max(1, frame.end)
+        here = EDGE + frame.step * per_step
+
+        def places(steps: Any, apart: int) -> list[int]:
+            return np.unique(EDGE + (np.asarray(steps) * per_step / apart).round() * apart).tolist()
+
+        log = frame.timeline
+        for counts, colour, way in ((log.goals, colours.lines[0], -1), (log.traps, colours.lines[1], 1)):
+            for x in places(log.last_step[np.diff(counts, prepend=0) > 0], MARK_PIXELS):
+                sketch.rectangle(0, (x - 1, middle + 4 * way, x + 1, middle + reach * way), colour)
+        sketch.rectangle(1, (EDGE, middle - 2, sketch.width - EDGE, middle + 2), colours.rule)
+        sketch.rectangle(1, (EDGE, middle - 2, here, middle + 2), colours.faint)
+        for x in places(frame.driven, MARK_PIXELS):
+            sketch.rectangle(2, (x - 1, middle - 3, x + 2, middle + 3), colours.footprint)
+        for edits in (False, True):
+            for x in places([change.step for change in frame.changes if isinstance(change, MapChange) == edits], 2):
+                corners = (x - 5, middle - 5, x + 5, middle - 5, x + 5, middle + 5, x - 5, middle + 5)
+                diamond = (x, middle - 7, x + 6, middle, x, middle + 7, x - 6, middle)
+                sketch.polygon(2, corners if edits else diamond, colours.gold, colours.ink)
+        sketch.icon(3, here, middle, "dot", 1.4 * sketch.look.size, colours.accent)

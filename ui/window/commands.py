@@ -1,0 +1,154 @@
+"""A command is declared once, and its menu entry, keys, buttons and line in the key sheet all come from that."""
+
+import sys
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import ttkbootstrap as ttk
+
+MODIFIER = "Command" if sys.platform == "darwin" else "Control"
+KEY_NAMES = {
+    "Control": "Ctrl",
+    "Command": "Cmd",
+    "space": "Space",
+    "comma": ",",
+    "plus": "+",
+    "minus": "−",
+    "Prior": "Page Up",
+    "Next": "Page Down",
+    "BackSpace": "Backspace",
+    "Return": "Enter",
+    "Escape": "Esc",
+    "bracketleft": "[",
+    "bracketright": "]",
+}
+# Widgets that keep plain keys for themselves while they have the focus.
+TYPING = ("TEntry", "TSpinbox", "TCombobox", "TScale", "TNotebook", "Listbox")
+PRESSED_BY = {"TButton": "<Return>", "TCheckbutton": "<space>", "TRadiobutton": "<space>"}
+MENUS = ("File", "Edit", "Run", "Debug", "View", "Class", "Lessons", "Help")
+
+
+@dataclass
+class Command:
+    name: str
+    label: str
+    run: Callable[[], object]
+    menu: str = ""  # "File", or "File/Export" for a submenu
+    keys: Sequence[str] = ()  # in Tk's words, with Mod for Ctrl or Cmd
+    enabled: Callable[[], object] = lambda: True
+    checked: Callable[[], object] | None = None
+    divider: bool = False  # whether a line goes above it in its menu
+
+    @property
+    def shortcut(self) -> str:
+        parts = self.keys[0].replace("Mod", MODIFIER).split("-") if self.keys else []
+        return "+".join(
+            KEY_NAMES.get(part, part.upper() if len(part) == 1 else part) for part in parts if part != "Key"
+        )
+
+
+class Commands:
+    def __init__(self, root: tk.Tk, home: Callable[[], tk.Misc]) -> None:
+        self.root, self.home = root, home
+        self.all: dict[str, Command] = {}
+        self.bar = ttk.Menu(root)
+        self._menus: dict[str, tk.Menu] = {}
+        self._generated: dict[str, Callable[[], Sequence[Command]]] = {}
+        self._by_key: dict[str, list[Command]] = {}
+        self._buttons: list[tuple[Command, Any]] = []
+        self._states: dict[Any, bool] = {}
+        self._ticks: dict[str, tk.BooleanVar] = {}
+        for name in MENUS:
+            self._menu(name)
+        root.configure(menu=self.bar)
+        # After a click the keys go back to the run; a control keeps them only when it is reached with Tab.
+        root.bind("<ButtonRelease-1>", self._release_focus, add="+")
+
+    def add(self, *commands: Command) -> None:
+        for command in commands:
+            self.all[command.name] = command
+            for key in command.keys:
+                sequence = f"<{key.replace('Mod', MODIFIER)}>"
+                if sequence not in self._by_key:
+                    self.root.bind(sequence, lambda event, sequence=sequence: self._pressed(sequence, event))  # type: ignore[misc]
+                self._by_key.setdefault(sequence, []).append(command)
+            if "/" in command.menu and command.menu not in self._menus:
+                self.submenu(command.menu, list)
+
+    def submenu(self, path: str, entries: Callable[[], Sequence[Command]]) -> None:
+        """A menu whose first entries are made each time it opens."""
+        self._generated[path] = entries
+        if "/" in path:
+            parent, label = path.split("/")
+            self.all[path] = Command(path, label, list, parent)
+            self._menu(path)
+
+    def invoke(self, name: str) -> None:
+        if self.all[name].enabled():
+            self.all[name].run()
+
+    def _menu(self, path: str) -> tk.Menu:
+        if path not in self._menus:
+            parent = self._menu(path.split("/")[0]) if "/" in path else self.bar
+            self._menus[path] = ttk.Menu(parent, postcommand=lambda: self.fill_menu(path))
+            if parent is self.bar:
+                self.bar.add_cascade(label=path, menu=self._menus[path], underline=0)
+        return self._menus[path]
+
+    def fill_menu(self, path: str) -> tk.Menu:
+        generated = self._generated.get(path, list)()
+        return self.fill(self._menus[path], [*generated, *(c for c in self.all.values() if c.menu == path)])
+
+    def fill(self, menu: tk.Menu, commands: Sequence[Command]) -> tk.Menu:
+        menu.delete(0, "end")
+        for index, command in enumerate(commands or [Command("", "None yet", list, enabled=bool)]):
+            if command.divider and index:
+                menu.add_separator()
+            options: dict[str, Any] = {"label": command.label, "state": "normal" if command.enabled() else "disabled"}
+            if command.name in self._menus:
+                menu.add_cascade(menu=self.fill_menu(command.name), **options)
+                continue
+            options |= {"command": command.run, "accelerator": command.shortcut}
+            if command.checked:
+                if command.name not in self._ticks:
+                    self._ticks[command.name] = tk.BooleanVar(self.root)
+                self._ticks[command.name].set(bool(command.checked()))
+                menu.add_checkbutton(variable=self._ticks[command.name], **options)
+            else:
+                menu.add_command(**options)
+        return menu
+
+    def button(self, parent: tk.Misc, name: str, **options: Any) -> ttk.Button:
+        command = self.all[name]
+        button = ttk.Button(parent, command=lambda: self.invoke(name), **options)
+        tip = command.label.rstrip("…") + f"  ({command.shortcut})" * bool(command.keys)
+        ttk.ToolTip(button, text=tip, delay=600, padding=4)
+        self._buttons.append((command, button))
+        return button
+
+    def refresh(self) -> None:
+        for command, button in self._buttons:
+            if self._states.get(button) != (enabled := bool(command.enabled())):
+                self._states[button] = enabled
+                button.state(["!disabled" if enabled else "disabled"])
+
+    def _pressed(self, sequence: str, event: Any) -> str | None:
+        kind = event.widget.winfo_class() if isinstance(event.widget, tk.Misc) else "Listbox"
+        plain = MODIFIER not in sequence and not sequence.startswith(("<F", "<Escape"))
+        if (plain and kind in TYPING) or PRESSED_BY.get(kind) == sequence:
+            return None
+        # Several commands may share a key, in modes that exclude each other.
+        for command in self._by_key[sequence]:
+            if command.enabled():
+                command.run()
+                return "break"
+        return None
+
+    def _release_focus(self, event: Any) -> None:
+        if isinstance(event.widget, tk.Misc) and event.widget.winfo_exists():
+            typed_into = event.widget.winfo_class() in ("TEntry", "TSpinbox", "TCombobox", "Menu")
+            focus = self.root.tk.call("focus")
+            if not typed_into and focus and str(self.root.tk.call("winfo", "toplevel", focus)) == ".":
+                self.home().focus_set()

@@ -1,0 +1,108 @@
+"""Small windows that ask for a few values. A bad value is explained in place, and the rest stay as typed."""
+
+import tkinter as tk
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import ttkbootstrap as ttk
+
+from agents.description import Setting
+from worlds.errors import InputError
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    label: str
+    value: object = ""
+    help: str = ""
+    choices: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, setting: Setting, value: object) -> "Field":
+        label = f"{setting.name} ({setting.symbol})" if setting.symbol in "αγελ" else setting.name
+        return cls(setting.name, label, value, setting.help, setting.choices)
+
+
+class Dialog(ttk.Toplevel):
+    def __init__(self, parent: tk.Misc, title: str) -> None:
+        super().__init__(title=title, master=parent, transient=parent.winfo_toplevel(), resizable=(False, False))
+        self.withdraw()
+        self.body = ttk.Frame(self, padding=12)
+        self.body.pack(fill="both", expand=True)
+        self.bind("<Escape>", lambda _: self.destroy())
+
+    def present(self, focus: tk.Misc | None = None) -> None:
+        self.update_idletasks()
+        parent = self.master.winfo_toplevel()
+        x = parent.winfo_rootx() + (parent.winfo_width() - self.winfo_reqwidth()) // 2
+        y = parent.winfo_rooty() + (parent.winfo_height() - self.winfo_reqheight()) // 3
+        self.geometry(f"+{max(0, x)}+{max(0, y)}")
+        self.deiconify()
+        (focus or self).focus_force()
+
+    def destroy(self) -> None:
+        had_focus = str(self.tk.call("focus")).startswith(str(self))
+        super().destroy()
+        if had_focus:
+            self.master.focus_lastfor().focus_force()  # type: ignore[union-attr]
+
+
+class Form(Dialog):
+    def __init__(
+        self,
+        parent: tk.Misc,
+        title: str,
+        fields: Sequence[Field],
+        accept: Callable[[dict[str, str]], object],
+        intro: str = "",
+        button: str = "OK",
+    ) -> None:
+        for other in parent.winfo_children():
+            if isinstance(other, Form):
+                other.destroy()
+        super().__init__(parent, title)
+        self.accept = accept
+        self.entries: dict[str, ttk.Entry | ttk.Combobox] = {}
+        wrap = min(round(0.42 * self.winfo_screenwidth()), 44 * self.winfo_pixels("9p"))
+        if intro:
+            ttk.Label(self.body, text=intro, wraplength=round(1.5 * wrap)).grid(columnspan=3, sticky="w", pady=(0, 8))
+        for row, field in enumerate(fields, 1):
+            entry: ttk.Entry | ttk.Combobox
+            if field.choices:
+                entry = ttk.Combobox(self.body, values=list(field.choices), state="readonly", height=20)
+                entry.configure(width=max(16, *map(len, field.choices)))
+                entry.set(field.value)
+            else:
+                entry = ttk.Entry(self.body, width=max(18, min(32, len(str(field.value)))))
+                entry.insert(0, str(field.value).removesuffix(".0"))
+            ttk.Label(self.body, text=field.label).grid(row=row, column=0, sticky="w", padx=(0, 8))
+            entry.grid(row=row, column=1, sticky="ew", pady=2)
+            ttk.Label(self.body, text=field.help, style="Faint.TLabel", wraplength=wrap).grid(
+                row=row, column=2, sticky="w", padx=8
+            )
+            self.entries[field.name] = entry
+        self.problem = ttk.Label(self.body, style="Alert.TLabel", wraplength=round(1.5 * wrap))
+        self.problem.grid(columnspan=3, sticky="w", pady=4)
+        buttons = ttk.Frame(self.body)
+        buttons.grid(columnspan=3, sticky="e")
+        ttk.Button(buttons, text=button, command=self.submit, bootstyle="primary").pack(side="left", padx=6)
+        cancel = ttk.Button(buttons, text="Cancel", command=self.destroy)
+        cancel.pack(side="left")
+        self.bind("<Return>", lambda _: self.submit())
+        first = next(iter(self.entries.values()), None)
+        if isinstance(first, ttk.Entry):
+            first.selection_range(0, "end")
+        self.present(first or cancel)
+
+    def submit(self) -> None:
+        try:
+            self.accept({name: entry.get().strip() for name, entry in self.entries.items()})
+        except InputError as error:
+            self.problem.configure(text=str(error)[:1].upper() + str(error)[1:])
+        else:
+            self.destroy()
+
+
+def whole_number(name: str, text: str, low: int, high: int) -> int:
+    return int(Setting(name, name, 0, "", low, high).read(text))

@@ -1,0 +1,34 @@
+"""The sheet of keys, made from the commands themselves."""
+
+import ttkbootstrap as ttk
+
+from ui.window.app import App
+from ui.window.commands import Command
+from ui.window.forms import Dialog
+
+COLUMNS = 3
+FOOT = "In Drive mode the arrows steer. Tab reaches every control, Esc leaves it, and F10 opens the menus."
+
+
+def add_help(app: App) -> None:
+    app.commands.add(Command("keys", "Keys", lambda: show_keys(app), "Help", ["F1"]))
+
+
+def show_keys(app: App) -> Dialog:
+    dialog, look = Dialog(app, "Keys"), app.view.look
+    commands = [command for command in app.commands.all.values() if command.keys and command.label]
+    rows = -(-len(commands) // COLUMNS)
+    family = ttk.nametofont("TkDefaultFont", app).actual("family")
+    size = -min(look.size, app.winfo_screenwidth() // 82)
+    for index, command in enumerate(commands):
+        column, row = divmod(index, rows)
+        key = ttk.Label(dialog.body, text=command.shortcut, font=(family, size, "bold"))
+        key.grid(row=row, column=2 * column, sticky="e", padx=(10, 6), pady=1)
+        ttk.Label(dialog.body, text=command.label.rstrip("…"), font=(family, size)).grid(
+            row=row, column=2 * column + 1, sticky="w"
+        )
+    ttk.Label(dialog.body, text=FOOT, font=(family, size), style="Faint.TLabel").grid(
+        columnspan=2 * COLUMNS, pady=(10, 0)
+    )
+    dialog.present()
+    return dialog

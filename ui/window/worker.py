@@ -1,0 +1,87 @@
+"""Does queued jobs a slice at a time, so that the window stays live while they run."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Thread
+from time import perf_counter
+
+from training.jobs import Job, Progress
+
+SLICE_SECONDS = 0.025
+
+
+@dataclass
+class Task:
+    job: Job[None]
+    key: str | None = None  # a waiting task is replaced by a later one with the same key
+    blocks: bool = False  # whether it may go for long without yielding
+    started: float | None = None
+
+
+class Worker:
+    """Slices run on the caller's thread, or on their own where one may block. Only one slice runs at a time."""
+
+    def __init__(self, on_error: Callable[[Exception], None]) -> None:
+        self.on_error = on_error
+        self.always_blocks = False
+        self.progress: Progress | None = None
+        self._tasks: deque[Task] = deque()
+        self._thread: Thread | None = None
+
+    @property
+    def in_thread(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._tasks) or self.in_thread
+
+    @property
+    def waited(self) -> float:
+        """Seconds that the current task has been running for."""
+        started = next((task.started for task in list(self._tasks)), None)
+        return 0.0 if started is None else perf_counter() - started
+
+    def add(self, task: Task, first: bool = False) -> None:
+        last = self._tasks[-1] if self._tasks and not self.in_thread else None
+        if task.key and last and last.key == task.key and last.started is None:
+            self._tasks[-1] = task
+        elif first:
+            self._tasks.appendleft(task)
+        else:
+            self._tasks.append(task)
+
+    def work(self) -> None:
+        if self.in_thread or not self._tasks:
+            return
+        if self.always_blocks or self._tasks[0].blocks:
+            self._thread = Thread(target=self._slice, args=(True,), daemon=True)
+            self._thread.start()
+            self._thread.join(0.008)  # most slices are short, and waiting saves a whole turn of the event loop
+        else:
+            self._slice(False)
+
+    def _slice(self, may_block: bool) -> None:
+        deadline = perf_counter() + SLICE_SECONDS
+        while self._tasks and perf_counter() < deadline:
+            task = self._tasks[0]
+            if not may_block and (task.blocks or self.always_blocks):
+                return
+            task.started = task.started or perf_counter()
+            try:
+                self.progress = next(task.job)
+            except Exception as error:
+                self._tasks.popleft()
+                self.progress = None
+                if not isinstance(error, StopIteration):
+                    self.on_error(error)
+
+    def cancel(self) -> bool:
+        """Drop the task under way, unless it is in the middle of a slice."""
+        if self.in_thread:
+            return False
+        if self._tasks:
+            self._tasks.popleft().job.close()
+        self.progress = None
+        return True
