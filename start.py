@@ -93,7 +93,7 @@ def set_up(requirements: tuple[str, ...], report: Callable[[str], None]) -> None
             draft.rename(environment)
     except OSError as error:
         raise SetupError(
-            f"Cannot write to {environment.parent}: {error.strerror}. Set TRACEMAZE_ENVS to a folder that you can write to."
+            f"Cannot write to {environment.parent}: {error.strerror}. Set TRACEMAZE_ENVS to another folder."
         ) from error
     finally:
         shutil.rmtree(draft, ignore_errors=True)
@@ -168,7 +168,7 @@ def prepare(arguments: list[str]) -> list[str]:
         return [newer_python(), str(HERE / "start.py"), *arguments]
     developing = arguments[:1] in (["--test"], ["--tool"])
     choices = [DEVELOPMENT] if developing else [APP, DEVELOPMENT]
-    ready = [python for choice in choices if (python := python_in(environment_for(choice))).exists()]
+    ready = [choice for choice in choices if python_in(environment_for(choice)).exists()]
     if not ready:
         a_command = arguments and arguments[0].isalpha()
         if developing or a_command or {"-h", "--help"} & set(arguments):
@@ -176,7 +176,7 @@ def prepare(arguments: list[str]) -> list[str]:
         else:
             require_a_window()
             set_up_in_window(APP)
-    python = str(python_in(environment_for(choices[0])) if not ready else ready[0])
+    python = str(python_in(environment_for((ready or choices)[0])))
     if not developing:
         return [python, str(HERE / "main.py"), *arguments]
     os.chdir(HERE)

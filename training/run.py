@@ -55,6 +55,10 @@ class Run:
     def step(self) -> int:
         return self.process.step
 
+    @property
+    def history_bytes(self) -> int:
+        return (self.checkpoints.size if self.checkpoints else 0) + sum(side.log.size for side in self.process.sides)
+
     def close(self) -> None:
         for side in self.process.sides:
             side.agent.close()

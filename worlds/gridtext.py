@@ -92,22 +92,26 @@ def _count_titles(texts: list[str]) -> int:
     """How many lines at the top are prose. One that could be a row with a typo is left in, to be reported."""
     body = [text for text in texts if not _has_words(text)]
     if not body:
-        return len(texts)
-    split = _splitter(_best_separator(body))
+        return 0
+    separator = _best_separator(body)
+    split = _splitter(separator)
     width = len(split(body[-1]))
     for count, text in enumerate(texts):
         tokens = split(text)
         written = [token for token in tokens if token.strip()]
         known = sum(read_cell(token) is not None for token in written)
         fits = abs(len(tokens) - width) <= 1
-        like_a_row = 2 * known >= len(written)
+        # A spreadsheet's title fills a cell or two with words, and neither repeats them nor mixes in symbols.
+        in_columns = bool(separator.strip(" ")) and (known > 0 or len(set(written)) < len(written))
+        like_a_row = 2 * known >= len(written) or in_columns
         if known == len(written) or (fits and like_a_row) or (not _has_words(text) and (fits or like_a_row)):
             return count
     return len(texts)
 
 
 def _has_words(text: str) -> bool:
-    return any(len(set(word.upper()) - SYMBOLS.keys()) >= 2 for word in re.findall(r"[^\W\d_]+", text))
+    undecoded = "\ufffd" in text  # such as a title in a legacy code page
+    return undecoded or any(len(set(word.upper()) - SYMBOLS.keys()) >= 2 for word in re.findall(r"[^\W\d_]+", text))
 
 
 def _typed_rows(lines: list[Line], separator: str) -> list[Row]:

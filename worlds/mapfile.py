@@ -65,7 +65,7 @@ def _take_settings(text: str) -> tuple[dict[str, Any], list[Line]]:
     settings: dict[str, Any] = {}
     lines: list[Line] = []
     for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip(" ") or re.match(r'"?sep=.', line):  # the latter is Excel's note to itself
+        if not line.strip(" ") or re.match(r'"?sep=.|\s*```', line):  # Excel's note to itself, or Markdown's fence
             continue
         setting = _read_setting(number, line)
         if setting is None:

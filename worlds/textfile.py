@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+import webencodings
+
 from worlds.errors import InputError
 
-# Left to choose from every encoding, the library takes one plain map in eight for some other script.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "latin_1"]
 WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
@@ -21,11 +21,10 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def read_text(path: Path, limit: int) -> str:
-    from charset_normalizer import from_bytes
-
     if path.suffix.lower() in WORKBOOKS:
         raise InputError(f"{path.name} is a workbook. Save it as CSV, or copy its cells and use File > Paste map.")
-    text = str(from_bytes(read_bytes(path, limit), threshold=100, cp_isolation=ENCODINGS).best() or "")
+    # By its byte-order mark, else as UTF-8. Guessing from the contents goes wrong on text that is mostly symbols.
+    text, _ = webencodings.decode(read_bytes(path, limit), "utf-8", errors="replace")
     if "\0" in text:
         raise InputError(f"{path.name} is not a text file.")
     return text

@@ -8,7 +8,7 @@ from training.processes.base import Process
 
 REPLAY_SECONDS = 0.02
 FIRST_BUDGET, LAST_BUDGET = 80_000_000, 300_000_000  # bytes: up to a million steps, and at most
-MOST = 5000
+MOST = 2000
 NEARBY = 4  # the latest ones outlive any thinning, which keeps stepping back quick wherever the user is
 
 
@@ -30,7 +30,7 @@ class Checkpoints:
         insort(self._steps, process.step)
         self.size += size
         budget = min(LAST_BUDGET, FIRST_BUDGET * max(1, self._steps[-1] / 1e6))
-        if self.size > budget or len(self._steps) > MOST:
+        while (self.size > budget or len(self._steps) > MOST) and len(self._steps) > NEARBY + 2:
             self._thin()
 
     def offer(self, process: Process, seconds: float) -> None:
@@ -54,11 +54,11 @@ class Checkpoints:
         self._keep(self._steps[: bisect_right(self._steps, step)])
 
     def _thin(self) -> None:
-        """Drop the quarter whose neighbours are closest, and never two in a row."""
+        """Drop the few whose neighbours are closest, and never two in a row."""
         steps, latest = self._steps, list(self._snapshots)[-NEARBY:]
         dropped: set[int] = set()
         for index in sorted(range(1, len(steps) - 1), key=lambda i: steps[i + 1] - steps[i - 1]):
-            if 4 * len(dropped) < len(steps) and not {index - 1, index + 1} & dropped and steps[index] not in latest:
+            if 50 * len(dropped) < len(steps) and not {index - 1, index + 1} & dropped and steps[index] not in latest:
                 dropped.add(index)
         self._keep([step for index, step in enumerate(steps) if index not in dropped])
 

@@ -35,6 +35,10 @@ class EpisodeLog:
         self._rows = array("d")
         self._next = 1
 
+    @property
+    def size(self) -> int:
+        return len(self._rows) * self._rows.itemsize
+
     def add(self, number: int, last_step: int, value: float, total: float, goals: int, traps: int) -> None:
         if number == self._next:  # a replay passes earlier numbers again
             self._rows.extend((number, last_step, value, total, goals, traps))

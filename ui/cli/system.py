@@ -6,7 +6,7 @@ NO_DISPLAY = (
     "The window needs a display, and there is none. Start it from a desktop session, or over ssh -X. "
     "The commands, such as `train`, work without one."
 )
-LIBRARIES = ("numpy", "pandas", "matplotlib", "PIL", "ttkbootstrap", "tqdm", "platformdirs", "charset_normalizer")
+LIBRARIES = ("numpy", "pandas", "matplotlib", "PIL", "ttkbootstrap", "tqdm", "platformdirs", "webencodings")
 
 
 def how_to_get_tk() -> str:

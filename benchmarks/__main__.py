@@ -1,0 +1,29 @@
+"""python -m benchmarks [SECTION ...] prints Markdown tables. The window's sections need a display."""
+
+import os
+import sys
+from tempfile import TemporaryDirectory
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as main.py does
+
+
+def main() -> None:
+    from benchmarks import commands, engine, window
+
+    sections = {
+        "peers": commands.against_peers,
+        "commands": commands.whole_commands,
+        "history": engine.history,
+        "window": window.targets,
+        "agents": window.every_agent,
+        "features": window.every_feature,
+        "soak": window.soak,
+    }
+    with TemporaryDirectory() as home:
+        os.environ["TRACEMAZE_HOME"] = home
+        for name in sys.argv[1:] or [name for name in sections if name != "soak"]:
+            sections[name]()
+
+
+if __name__ == "__main__":
+    main()

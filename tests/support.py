@@ -1,0 +1,61 @@
+import csv
+import subprocess
+import sys
+from pathlib import Path
+
+from agents import Learner
+from agents.registry import names_of
+from training.frames import capture
+from training.jobs import finish
+from training.run import Run
+from training.setup import Player, Setup
+from ui.cli.dispatch import run_command
+from worlds.mapfile import BUILT_IN, load_world, parse_map
+
+PROJECT = Path(__file__).parent.parent
+FIXTURES = PROJECT / "tests" / "fixtures"
+LEARNERS = names_of(Learner)
+UP, DOWN, RIGHT, LEFT = range(4)
+
+
+def make_run(agent="sarsa-lambda", world="maze", seed=25, settings=None, steps=0):
+    if isinstance(world, str):
+        world = load_world(world) if world in BUILT_IN else parse_map(world)
+    run = Run(Setup(world, (Player.named(agent, settings),), seed))
+    finish(run.seek(steps))
+    return run
+
+
+def converge(run):
+    while not run.process.at_milestone:
+        assert not run.process.halted, run.process.halted
+        run.forward()
+    return run.process
+
+
+def view_of(run):
+    """All that the window would show of a run, in a form that can be compared."""
+    return [
+        repr((b.world.text, b.settings, b.position, b.agent_at, b.next_start, b.met, b.tables.Q.tolist(),
+              [data.tolist() if hasattr(data, "tolist") else data for _, data in b.tables.panels],
+              [column.tolist() for column in b.episodes], b.record and b.record.entries))
+        for b in capture(run).boards
+    ]  # fmt: skip
+
+
+def command(*words):
+    return run_command([str(word) for word in words])
+
+
+def program(*words, **options):
+    arguments = [sys.executable, *map(str, words)]
+    return subprocess.run(arguments, capture_output=True, encoding="utf-8", cwd=PROJECT, timeout=120, **options)
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def open_map(side):
+    return "\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"])

@@ -1,0 +1,234 @@
+from dataclasses import replace
+from random import Random
+
+import pytest
+from support import DOWN, LEARNERS, LEFT, RIGHT, UP, make_run, view_of
+
+from agents.registry import ALGORITHMS
+from training.frames import capture
+from training.history import checkpoints, episodes, provenance
+from training.history.breakpoints import Breakpoint
+from training.history.provenance import Provenance
+from training.jobs import finish
+from training.run import Run
+from training.savefile import SavedRun, save_run
+from training.setup import Player, Setup
+from ui.text.explain import details
+from worlds.editing import paint, resize
+from worlds.errors import InputError
+from worlds.grid import World
+from worlds.mapfile import load_world, parse_map
+from worlds.slots import Slots
+
+SLIPPERY = parse_map("slip: 0.2\nstep_reward: -0.1\nS..S\n.#X.\n.C.G")
+
+
+@pytest.fixture(autouse=True)
+def many_checkpoints(monkeypatch):
+    """So that short runs take, thin and restore them, as long ones do."""
+    monkeypatch.setattr(
+        checkpoints.Checkpoints, "offer", lambda self, process, seconds: process.step % 3 or self.take(process)
+    )
+    monkeypatch.setattr(checkpoints, "MOST", 12)
+
+
+def straight(run):
+    """The same setup and interventions, played once from the start with no history."""
+    fresh = Run(run.setup, replace(run.future, end=0, fingerprint=None), rewindable=False)
+    finish(fresh.seek(run.step))
+    return fresh
+
+
+def meddle(run, random, path):
+    world, what = run.process.world, random.randrange(9)
+    side = random.randrange(len(run.process.sides))
+    live = [setting for setting in run.process.sides[side].agent.settings if setting.live]
+    if what < 2:
+        finish(run.seek(run.step + random.choice([1, 2, 30, 150])))
+    elif what == 2:
+        finish(run.seek(random.choice([max(0, run.step - 1), random.randint(0, run.future.end)])))
+    elif what == 3 and live:
+        setting = random.choice(live)
+        value = random.choice(setting.choices or ([1, 3] if isinstance(setting.default, int) else [0, 0.3, 0.6]))
+        finish(run.change_setting(setting.name, value, side))
+    elif what in (4, 5) and run.process.sides[0].tables().V is None:
+        finish(run.drive(random.randrange(3)))
+    elif what == 6:
+        finish(save_run(run, path))
+        return finish(SavedRun.read(path).open())
+    elif what == 7 and run.other_futures:
+        finish(run.bring_back(random.randrange(len(run.other_futures))))
+    elif what == 8 and isinstance(world, World):
+        edited = paint(world, random.randrange(len(world.cells)), random.choice("#.SX"))
+        try:
+            finish(run.change_map(random.choice([edited, resize(world, random.randint(3, 4), random.randint(4, 5))])))
+        except InputError:
+            return run
+    return run
+
+
+SETUPS = [[name] for name in ALGORITHMS] + [
+    ["q-learning", "sarsa-lambda"],
+    ["sarsa", "monte-carlo"],
+    ["value-iteration", "dyna-q"],
+]
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("names", SETUPS, ids="+".join)
+def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, names, seed):
+    world = SLIPPERY if names[0] in LEARNERS or "iteration" in names[0] else Slots((0.2, 0.5, 0.7))
+    players = tuple(Player.named(name, {"max-steps": 15} if name in LEARNERS else {}) for name in names)
+    run = Run(Setup(world, players, seed, same_moves=len(names) == 2 and names[0] in LEARNERS))
+    random = Random(seed)
+    for _ in range(45):
+        run = meddle(run, random, tmp_path / "run.tracemaze")
+        assert view_of(run) == view_of(straight(run))
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_recording_changes_nothing_and_rewinding_shows_what_was(agent):
+    run, seen = make_run(agent, SLIPPERY), []
+    for _ in range(60):
+        before = run.process.values()
+        run.recorded_step()
+        for write in (write for write in run.records[0].writes() if write.table == "Q"):
+            assert before[write.s, write.a] == write.before
+            before[write.s, write.a] = write.after
+        assert (before == run.process.values()).all()
+        seen.append(view_of(run))
+    assert view_of(make_run(agent, SLIPPERY, steps=60)) == seen[-1]
+    for step in range(60, 0, -1):
+        finish(run.seek(step))
+        assert view_of(run) == seen[step - 1]
+
+
+def test_a_change_in_the_past_keeps_the_old_future():
+    run = make_run(steps=200)
+    old = view_of(run)
+    finish(run.seek(50))
+    finish(run.change_setting("alpha", 0.5))
+    assert run.future.end == 50
+    finish(run.seek(200))
+    assert view_of(run) != old
+    finish(run.bring_back(0))
+    assert view_of(run) == old
+
+
+def test_a_driven_action_is_the_next_action_of_the_update_before_it():
+    for action, expected in ((LEFT, 0.09), (UP, 0.0)):
+        run = make_run("sarsa", "G.S", settings={"alpha": 0.1})
+        for move in (LEFT, LEFT, LEFT, action):
+            finish(run.drive(move))
+        assert run.process.agent.Q[2][LEFT] == pytest.approx(0.1 * expected)
+
+
+def test_the_tables_between_two_lines():
+    run = make_run(steps=37)
+    keys = [entry.line.key for entry in run.records[0].entries]
+    assert keys == ["move", "delta", "mark", "update", "decay"]
+    stages = []
+    for line in range(5):
+        finish(run.seek(37, [line]))
+        tables = capture(run).boards[0].tables
+        stages.append((tables.Q[11, LEFT], tables.traces.get((11, LEFT), 0)))
+    assert stages == [(0, 0), (0, 0), (0, 1), (0.1, 1), (0.1, pytest.approx(0.81))]
+    for _, trace, before, change, after in details(run.records[0]).rows:
+        assert (change, after) == pytest.approx((0.1 * trace, before + 0.1 * trace))
+
+
+def firing(breakpoint, before, after, record):
+    """Whether a breakpoint should fire on a step, judged from the frames on either side of it."""
+    move, delta = record.numbers("move"), record.numbers("delta")["delta"]
+    row = [board.tables.Q[1].tolist() for board in (before, after)]
+    return {
+        "enter": move["s2"] == 1 != move["s"],
+        "q-change": row[0][RIGHT] != row[1][RIGHT],
+        "flip": [q == max(row[0]) for q in row[0]] != [q == max(row[1]) for q in row[1]],
+        "reward": move["r"] == -1,
+        "delta": abs(delta) > 0.5,
+        "trace": after.tables.traces.get((move["s"], move["a"]), 0) > 1.2,
+        "explore": move["reason"] == "explored",
+        "episode-end": bool(move["ending"]),
+        "episode": bool(move["ending"]) and move["episode"] == 3,
+        "step": move["step"] == 123,
+        "cuts": bool(record.numbers("cut")),
+    }[breakpoint.kind]
+
+
+BREAKPOINTS = [
+    Breakpoint("enter", (0, 1)),
+    Breakpoint("q-change", (0, 1), RIGHT),
+    Breakpoint("flip", (0, 1)),
+    *(
+        Breakpoint(kind, number=n)
+        for kind, n in (("reward", -1), ("delta", 0.5), ("trace", 1.2), ("episode", 3), ("step", 123))
+    ),
+    *map(Breakpoint, ("explore", "episode-end", "cuts")),
+]
+
+
+@pytest.mark.parametrize("breakpoint", BREAKPOINTS, ids=lambda breakpoint: breakpoint.kind)
+def test_a_breakpoint_stops_on_exactly_its_steps_in_both_directions(breakpoint):
+    run, expected = make_run("q-lambda", settings={"epsilon": 0.4}), []
+    while run.step < 400:
+        before = capture(run).boards[0]
+        run.recorded_step()
+        expected += [run.step] * firing(breakpoint, before, capture(run).boards[0], run.records[0])
+    assert expected
+
+    finish(run.seek(0))
+    forward, backward = [], []
+    while run.step < 400:
+        if run.forward(400, watchers=[breakpoint.watcher]) == breakpoint:
+            forward.append(run.step)
+    finish(run.seek(401))
+    while found := finish(run.search_back([breakpoint.watcher])):
+        backward.append(found[0])
+        finish(run.seek(found[0]))
+    assert forward == backward[::-1] == expected
+
+
+def test_a_breakpoint_on_a_cliff_cell():
+    run = make_run("sarsa", "cliff-walking")
+    assert run.forward(watchers=[Breakpoint("enter", (3, 2)).watcher], seconds=5)
+    finish(run.seek(run.step))
+    assert [run.records[0].numbers("move")[name] for name in "sar"] == [26, DOWN, -100]
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_the_updates_of_a_value_add_up_to_it(monkeypatch, agent):
+    monkeypatch.setattr(provenance, "MOST", 16)
+    run = make_run(agent, SLIPPERY, settings={"initial-q": 0.5}, steps=900)
+    history = Provenance(run.process, (0, 0), RIGHT)
+    run.observers.append(history)
+    finish(run.catch_up(history, ""))
+    finish(run.seek(500))
+    finish(run.change_setting("alpha", 0.4))
+    finish(run.catch_up(history, ""))
+    finish(run.seek(1200))
+    assert 3 < len(history.updates) <= 16
+    assert 0.5 + sum(update.change for update in history.updates) == pytest.approx(run.process.agent.Q[0][RIGHT])
+
+
+def test_a_long_log_is_thinned_but_its_means_stay_exact(monkeypatch):
+    monkeypatch.setattr(episodes, "EXACT", 16)
+    log = episodes.EpisodeLog()
+    for number in range(1, 5001):
+        log.add(number, 7 * number, 2.0, 2.0 * number, number, 0)
+        if number == 300:
+            early = log.sample(2100).number.tolist()
+    sample = log.sample(10**9, most=10**6)
+    assert len(sample.number) < 16 * 9
+    assert set(sample.mean_steps()) == {7} and set(sample.mean_values()) == {2}
+    assert log.sample(2100).number.tolist() == early
+
+
+def test_checkpoints_stay_within_their_budget(monkeypatch):
+    monkeypatch.setattr(checkpoints, "MOST", 5000)
+    monkeypatch.setattr(checkpoints, "FIRST_BUDGET", 150_000)
+    run = make_run(world=load_world("cliff"))
+    for _ in range(900):
+        run.recorded_step()
+        assert run.checkpoints.size <= 150_000
+    assert max(step - run.checkpoints.before(step) for step in range(900)) < 300

@@ -1,0 +1,137 @@
+from collections import Counter
+from statistics import median
+
+import numpy as np
+import pytest
+from replay import ACTIONS, replay
+from support import DOWN, LEARNERS, RIGHT, UP, command, make_run, read_csv
+
+from agents.registry import ALGORITHMS
+from training.advice import hiding
+from training.frames import capture
+from training.history.breakpoints import at_goal
+from training.jobs import finish
+from training.run import Run
+from training.setup import DEFAULT_SEED, Player, Setup
+from worlds.mapfile import load_world
+
+WORKED_CASE = {
+    "accumulating": (-0.096190821, -0.06561, -0.081, -0.1, 0.7791456501, 0.81),
+    "replacing": (0, -0.06561, -0.081, -0.1, 0, 0.81),
+    "replacing-keep": (-0.0531441, -0.06561, -0.081, -0.1, 0.43046721, 0.81),
+}
+
+
+@pytest.mark.parametrize("trace", WORKED_CASE)
+def test_the_worked_case(trace):
+    run = make_run(settings={"trace": trace})
+    for action in (UP, UP, RIGHT, DOWN, RIGHT):
+        finish(run.drive(action))
+    Q, E = run.process.agent.Q, run.process.agent.E
+    found = Q[0][UP], Q[0][RIGHT], Q[1][DOWN], Q[5][RIGHT], E.get((0, UP), 0), E[5, RIGHT]
+    assert found == pytest.approx(WORKED_CASE[trace], abs=1e-12)
+
+
+@pytest.mark.parametrize("world", ["cliff", "frozen-lake", "windy"])
+@pytest.mark.parametrize(
+    ("plain", "special", "settings"),
+    [
+        ("sarsa", "sarsa-lambda", {"lambda": 0}),
+        ("sarsa", "true-online-sarsa-lambda", {"lambda": 0}),
+        ("sarsa", "n-step-sarsa", {"n": 1}),
+        ("q-learning", "q-lambda", {"lambda": 0}),
+        ("q-learning", "dyna-q", {"planning-steps": 0}),
+        ("q-learning", "expected-sarsa", {"epsilon": 0}),
+    ],
+)
+def test_identities_on_the_same_steps(world, plain, special, settings):
+    shared = {"max-steps": 40, "initial-q": 0.3}
+    players = Player.named(plain, shared), Player.named(special, shared | settings)
+    run = Run(Setup(load_world(world), players, 3, same_moves=True))
+    finish(run.replay_to(3000))
+    first, second = (side.values() for side in run.process.sides)
+    assert np.ptp(first) > 0.01
+    np.testing.assert_allclose(first, second, atol=1e-12)
+
+
+CASES = [(agent, "accumulating") for agent in LEARNERS]
+CASES += [(agent, trace) for agent in ("sarsa-lambda", "q-lambda") for trace in ("replacing", "replacing-keep")]
+
+
+@pytest.mark.parametrize("world", ["maze", "cliff-walking", "four-by-three"])
+@pytest.mark.parametrize(("agent", "trace"), CASES)
+def test_an_independent_replay_of_the_step_log_gives_the_tables(tmp_path, world, agent, trace):
+    wanted = {"alpha": 0.13, "gamma": 0.95, "epsilon": 0.3, "lambda": 0.7, "trace": trace, "n": 4, "initial-q": 0.2}
+    own = ALGORITHMS[agent].read_settings({})
+    flags = [
+        f"--{name}={value}" for name, value in (wanted | {"max-steps": 12, "planning-steps": 3}).items() if name in own
+    ]
+    assert (
+        command("train", "--agent", agent, "--world", world, "--steps", 1203, "--log-steps", "--out", tmp_path, *flags)
+        == 0
+    )
+    grid, rows = load_world(world), read_csv(tmp_path / "steps.csv")
+    assert [int(row["step"]) for row in rows if row["kind"] == "move"] == list(range(1, 1204))
+    assert any(row["truncated"] == "True" for row in rows)
+    Q, E = replay(agent, rows, (grid.rows, grid.cols), *wanted.values())
+    assert (tmp_path / "e.csv").exists() == ("lambda" in own)
+    for name, table in (("q.csv", Q), ("e.csv", E))[: 1 + ("lambda" in own)]:
+        written = read_csv(tmp_path / name)
+        assert len(written) == len(grid.states)
+        for row in written:
+            assert [float(row[a]) for a in ACTIONS] == pytest.approx(table[int(row["row"]), int(row["col"])], abs=1e-9)
+
+
+def test_the_next_action_in_the_log_is_the_one_then_taken(tmp_path):
+    command("train", "--steps", 500, "--epsilon", 0.5, "--log-steps", "--out", tmp_path)
+    rows = read_csv(tmp_path / "steps.csv")
+    for row, following in zip(rows, rows[1:]):
+        assert row["next_action"] == ("" if row["terminated"] == "True" else following["action"])
+
+
+def test_epsilon_is_the_chance_of_a_random_action_and_ties_are_fair():
+    agent = ALGORITHMS["sarsa"](1, {"epsilon": 0.2})
+    agent.Q[0] = [0.0, 1.0, -1.0, 1.0]
+    counts = Counter(agent.choose(0) for _ in range(40_000))
+    assert [counts[a] / 40_000 for a in range(4)] == pytest.approx([0.05, 0.45, 0.05, 0.45], abs=0.01)
+
+
+@pytest.mark.parametrize("agent", LEARNERS)
+def test_every_learner_finds_a_shortest_path(agent):
+    process = make_run(
+        agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings={"epsilon": 0.2}, steps=40_000
+    ).process
+    s, path = 0, []
+    while process.world.standable[s] and len(path) < 20:
+        s = process.world.table[s][int(np.argmax(process.agent.Q[s]))][0]
+        path.append(s)
+    assert (len(path), path[-1]) == (6, 10)
+
+
+def steps_to_first_goal(seed, settings=None):
+    process = make_run(seed=seed, settings=settings).process
+    process.advance(40_000, 40, at_goal)
+    return process.step
+
+
+def test_the_default_seed_reaches_the_goal_within_a_minute():
+    assert steps_to_first_goal(DEFAULT_SEED) == 37
+
+
+@pytest.mark.parametrize(
+    ("settings", "reference"),
+    [({"alpha": 0.01}, 1182), ({"trace": "replacing", "epsilon": 0.3}, 322), ({"initial-q": 0.5}, 159)],
+)
+def test_time_in_the_corner_matches_the_reference_medians(settings, reference):
+    found = median(steps_to_first_goal(seed, settings | {"max-steps": 1000}) for seed in range(200))
+    assert found == pytest.approx(reference, rel=0.35)
+
+
+def test_hiding_is_noticed_only_where_it_happens():
+    def noticed(run):
+        return any(run.recorded_step() or hiding(capture(run).boards[0]) for _ in range(300))
+
+    assert noticed(make_run(seed=7))
+    assert not noticed(make_run())
+    assert not noticed(make_run(world="cliff"))
+    assert not noticed(make_run(world="dyna-maze"))

@@ -1,0 +1,101 @@
+"""Each lesson is played to where it stops, and what its text claims is checked."""
+
+import numpy as np
+import pytest
+from support import RIGHT, UP
+
+from training.lesson import Lesson, built_in_lessons
+from worlds.errors import InputError
+
+
+def played(number, *claims):
+    lesson = built_in_lessons()[number - 1]
+    assert all(claim in f"{lesson.text} {lesson.answer}" for claim in claims)
+    run = lesson.start()
+    episodes = [[], []]
+    for side, log in zip(run.process.sides, episodes):
+        side.on_episode = lambda _, *row, log=log: log.append(row)
+    while (
+        not run.forward(watchers=[breakpoint.watcher for breakpoint in run.breakpoints])
+        and not run.process.at_milestone
+    ):
+        pass
+    return run, *run.process.sides, episodes
+
+
+def test_there_are_eight_and_each_asks_a_question():
+    assert [bool(lesson.question.endswith("?") and lesson.answer) for lesson in built_in_lessons()] == [True] * 8
+
+
+def test_when_to_update():
+    run, sarsa, monte_carlo, _ = played(1, "Sarsa: one", "all six")
+    assert (run.step, np.count_nonzero(sarsa.values()), np.count_nonzero(monte_carlo.values())) == (6, 1, 6)
+
+
+def test_what_lambda_does():
+    _, without, with_traces, _ = played(2, "stays 0", "0.035")
+    assert without.values().max() == with_traces.values().max() == 0.1
+    assert (without.row(0)[RIGHT], round(with_traces.row(0)[RIGHT], 3)) == (0, 0.035)
+
+
+def test_kinds_of_trace():
+    _, accumulating, replacing, _ = played(3, "0.070 against 0.035")
+    assert np.round(accumulating.row(0), 3)[[UP, RIGHT]].tolist() == [0.070, 0.035]
+    assert (np.argmax(replacing.row(0)), replacing.row(0)[UP]) == (RIGHT, 0)
+
+
+def test_the_corner():
+    run, hider, optimist, (episodes, _) = played(4, "step 600", "3,000")
+    assert (run.step, hider.totals[1], episodes[0][2]) == (600, 0, "trap")
+    assert optimist.totals[1] > 0
+    hider.advance(3000)
+    assert hider.totals[1] == 0
+
+
+def greedy_path(side):
+    path = [side.world.starts[0]]
+    while side.world.standable[path[-1]] and len(path) < 50:
+        path.append(side.world.table[path[-1]][int(np.argmax(side.row(path[-1])))][0])
+    return len(path) - 1, min(path) // side.world.cols
+
+
+def test_the_cliff():
+    _, sarsa, q_learning, episodes = played(5, "13 steps", "17 steps", "−22", "−47")
+    assert (greedy_path(sarsa), greedy_path(q_learning)) == ((17, 0), (13, 2))
+    assert [round(np.mean([earned for _, earned, _ in log[-100:]])) for log in episodes] == [-22, -47]
+
+
+def test_planning():
+    _, plain, planner, episodes = played(6, "45 times against 2", "18 steps")
+    assert (planner.totals[1], plain.totals[1], episodes[1][2][0]) == (45, 2, 18)
+    assert np.count_nonzero(plain.values().max(axis=1)) == 2
+
+
+def test_two_planners():
+    run, policy, value, _ = played(7, "40 sweeps against 174", "0.745")
+    assert (value.sweeps, value.agent.converged, policy.agent.converged) == (40, True, False)
+    while not policy.agent.converged:
+        run.forward()
+    assert policy.sweeps == 174
+    np.testing.assert_allclose(policy.tables().V, value.tables().V, atol=1e-8)
+    assert round(value.tables().V[8], 3) == 0.745
+
+
+def test_explore_or_exploit():
+    _, greedy, thompson, _ = played(8, "best arm, 3, lost its first pull")
+    assert greedy.tables().Q[2, :2].tolist() == [1, 0]
+    growth = [side.regret - side.log.sample(400).total[-1] for side in (greedy, thompson)]
+    assert growth[0] == pytest.approx(20) and growth[1] < 2
+
+
+def test_a_teachers_own_lesson(tmp_path):
+    (tmp_path / "mine.csv").write_text("S,,G")
+    path = tmp_path / "mine.toml"
+    path.write_text('title = "Café"\nworld = "mine.csv"\n[[agents]]\nname = "sarsa"\n', "utf-8-sig")
+    assert Lesson.read(path).start().process.world.text == "S.G\n"
+    path.write_text('title = "x"\nquestoin = "?"')
+    with pytest.raises(InputError, match="Did you mean question"):
+        Lesson.read(path)
+    path.write_text('title = "x"\n[[agents]]\nname = "mine.py"')
+    with pytest.raises(InputError, match="not been allowed to run"):
+        Lesson.read(path).start()

@@ -1,0 +1,183 @@
+import re
+
+import pytest
+from students import ARRAY, DICT, N_STEP, NUMBERED, ON_OUR_BASE, ONE_STEP, PANDAS, WATKINS, write
+from support import PROJECT, command, make_run, read_csv, view_of
+
+from training.frames import capture
+from training.history.breakpoints import Breakpoint
+from training.jobs import finish
+from training.savefile import SavedRun, save_run
+from training.students import remote
+from training.students.check import check
+from training.students.faults import AgentError
+from training.students.remote import load_agent
+
+
+def checked(path, against="sarsa-lambda", **settings):
+    return finish(check(load_agent(path), against, settings))
+
+
+RIGHT = {
+    "pandas": (PANDAS, "sarsa-lambda", "replacing"),
+    "dict": (DICT, "sarsa-lambda", "accumulating"),
+    "array, decaying late": (ARRAY, "sarsa-lambda", "replacing-keep"),
+    "on our base": (ON_OUR_BASE, "sarsa-lambda", "accumulating"),
+    "Watkins": (WATKINS, "q-lambda", "accumulating"),
+    "sarsa": (ONE_STEP, "sarsa", None),
+    "n-step": (N_STEP, "n-step-sarsa", None),
+    "numbered states": (NUMBERED, "q-learning", None),
+    "no next action": (ONE_STEP.replace("Q[s_][a_]", "max(Q[s_])").replace(", a_)", ")"), "q-learning", None),
+    "fixed settings": (
+        DICT.replace("learning_rate, reward_decay, e_greedy, trace_decay=0", "")
+        .replace("(self, actions, , n=1)", "(self, actions, n=1)")
+        .replace("learning_rate, reward_decay, e_greedy, trace_decay", "0.5, 0.8, 0.9, 0.7"),
+        "sarsa-lambda",
+        "accumulating",
+    ),
+}
+
+
+@pytest.mark.parametrize("style", RIGHT)
+def test_right_agents_pass(tmp_path, style):
+    source, against, trace = RIGHT[style]
+    report = checked(write(tmp_path, source), against)
+    assert (report.step, report.choice_problems, report.reference.settings.get("trace")) == (None, [], trace)
+
+
+UPDATE, DECAY = (
+    "            Q[x][b] += self.alpha * delta * E[x, b]\n",
+    "            E[x, b] *= self.gamma * self.lam * keep\n",
+)
+GREEDY = "Q[s_][a_] == max(Q[s_])"
+# The opening is → ↑ ↑ ← → ← → → → ↓ ← → ↓: the goal on step 13, then a trap on step 14. Step 2 bumps into the wall, so
+# step 3 is the first to look ahead to a value other than 0, and step 5 is the first whose a′ is not the greedy one.
+WRONG = {
+    "not-cleared": (DICT, "sarsa-lambda", "self.eligibility_trace.clear()", "pass", 14),
+    "early-decay": (DICT, "sarsa-lambda", UPDATE + DECAY, DECAY + UPDATE, 1),
+    "no-gamma": (DICT, "sarsa-lambda", "self.gamma * self.lam", "self.lam", 1),
+    "one-pair": (DICT, "sarsa-lambda", "delta * E[x, b]", "delta * E[x, b] * ((x, b) == (s, a))", 2),
+    "own-error": (DICT, "sarsa-lambda", "delta * E[x, b]", "(target - Q[x][b]) * E[x, b]", 2),
+    "max": (DICT, "sarsa-lambda", "Q[s_][a_]", "max(Q[s_])", 4),
+    "not-max": (WATKINS, "q-lambda", "self.gamma * max(Q[s_])", "self.gamma * Q[s_][a_]", 4),
+    "past-the-end": (DICT, "sarsa-lambda", "target = r if", "target = r + self.gamma * min(Q[s]) if", 13),
+    "cut-on-a": (WATKINS, "q-lambda", GREEDY, "Q[s][a] == max(Q[s])", 3),
+    "cut-on-ties": (WATKINS, "q-lambda", GREEDY, "a_ == Q[s_].index(max(Q[s_]))", 3),
+    "no-cut": (WATKINS, "q-lambda", GREEDY, "True", 4),
+    "no-last-updates": (N_STEP, "n-step-sarsa", "(end or len(self.steps) == self.n)", "len(self.steps) == self.n", 13),
+    "epsilon-reversed": (DICT, "sarsa-lambda", "> self.greedy", "< self.greedy", None),
+    "first-tie": (
+        DICT,
+        "sarsa-lambda",
+        "random.choice([a for a in range(4) if row[a] == max(row)])",
+        "row.index(max(row))",
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("mistake", WRONG)
+def test_each_mistake_is_caught_at_its_step_and_named(tmp_path, mistake):
+    source, against, old, new, step = WRONG[mistake]
+    report = checked(write(tmp_path, source, old, new), against)
+    assert (report.passed, report.step, report.causes) == (False, step, [mistake])
+
+
+def test_a_mistake_outside_the_list_fails_without_a_name(tmp_path):
+    report = checked(write(tmp_path, DICT, "self.alpha * delta", "self.alpha * 1.001 * delta"))
+    assert (report.step, report.causes) == (1, [])
+
+
+def test_the_command(tmp_path, capsys):
+    path = write(tmp_path, DICT)
+    assert command("check", path, "--against", "sarsa-lambda") == 0
+    assert "accumulating traces" in capsys.readouterr().out
+    assert command("check", path, "--trace", "replacing") == 1
+    out = capsys.readouterr().out
+    assert "at step 3" in out and "expected" in out and "δ ← r + γ·Q(s′,a′) − Q(s,a)" in out
+    assert command("check", path, "--against", "dyna-q") == 2
+    assert "its own random draws" in capsys.readouterr().err
+
+
+def test_the_starter_fails_until_the_manuals_methods_are_put_in(tmp_path):
+    starter = (PROJECT / "examples" / "starter_agent.py").read_text("utf-8")
+    assert checked(write(tmp_path, starter)).step == 1
+    methods = re.findall(
+        r"```python\n(    def .*?)```", (PROJECT / "docs" / "your-own-agent.md").read_text("utf-8"), re.S
+    )
+    assert checked(write(tmp_path, "\n".join([starter, *methods]))).passed
+
+
+BROKEN = {
+    "syntax": (DICT, "def begin_episode(self):", "def begin_episode(self)", "line 12.*\nSyntaxError"),
+    "no class": ("x = 1", "", "", "no class with the methods"),
+    "two classes": (DICT + DICT.replace("class Agent", "class Other"), "", "", "several agents: Agent, Other"),
+    "exception": (DICT, "keep = True", "keep = 1 / 0", "mine.py, line 23: keep = 1 / 0\nZeroDivisionError"),
+    "append": (
+        PANDAS,
+        "self.q_table.loc[state] = 0.0",
+        "self.q_table = self.q_table.append(0)",
+        r"removed.*loc\[state\]",
+    ),
+    "ix": (PANDAS, "q_table.loc[observation", "q_table.ix[observation", "removed. Write .loc"),
+    "NaN": (DICT, "target - Q[s][a]", "float('nan')", r"NaN at state \(0, 0\)"),
+    "exit": (DICT, "keep = True", "raise SystemExit", "line 23.*\n.*sys.exit"),
+    "crash": (DICT, "keep = True", "import os; os._exit(3)", "ended without a word"),
+    "endless": (DICT, "keep = True", "while True: keep = True", "line 23.*\n.*endless loop"),
+    "action": (DICT, "return random.randrange(4)", "return 'up'", "must return 0, 1, 2 or 3"),
+    "no table": (DICT, "q_table", "values", "q_table must be.*missing"),
+}
+
+
+@pytest.mark.parametrize("fault", BROKEN)
+def test_broken_code_gets_its_line_and_cause(tmp_path, monkeypatch, fault):
+    source, old, new, message = BROKEN[fault]
+    if fault == "endless":
+        monkeypatch.setitem(remote.Child.ask.__kwdefaults__, "seconds", 1)
+    with pytest.raises(AgentError, match=message):
+        checked(write(tmp_path, source, old, new))
+
+
+@pytest.mark.parametrize("style", ["pandas", "dict", "array, decaying late", "on our base"])
+def test_a_students_run_rewinds_breaks_and_saves(tmp_path, style):
+    path = write(tmp_path, RIGHT[style][0])
+    run, seen = make_run(str(path), "cliff"), []
+    for _ in range(30):
+        run.recorded_step()
+        seen.append(view_of(run))
+    assert run.records[0].writes()
+    for step in (3, 30, 17):
+        finish(run.seek(step))
+        assert view_of(run) == seen[step - 1]
+    assert run.forward(watchers=[Breakpoint("q-change", (1, 0)).watcher], seconds=30)
+    finish(run.seek(run.step))
+    assert 12 in {write.s for write in run.records[0].writes()}
+    finish(save_run(run, tmp_path / "run.tracemaze"))
+    assert view_of(finish(SavedRun.read(tmp_path / "run.tracemaze").open(str))) == view_of(run)
+
+
+def test_an_agent_on_our_base_is_our_run_and_steps_by_line(tmp_path):
+    theirs, ours = make_run(str(write(tmp_path, ON_OUR_BASE)), steps=37), make_run(steps=37)
+    assert theirs.process.fingerprint() == ours.process.fingerprint()
+    finish(theirs.seek(37, [1]))
+    tables = capture(theirs).boards[0].tables
+    assert (tables.traces[11, 3], tables.Q[11, 3]) == (1, 0)
+
+
+def test_a_run_outlives_its_agents_crash(tmp_path):
+    run = make_run(str(write(tmp_path, DICT, "keep = True", "keep = r < 0.5 or __import__('os')._exit(1)")), "S.G")
+    with pytest.raises(AgentError):
+        run.forward(seconds=30)
+    last = run.step
+    finish(run.seek(last))
+    assert run.future.end == run.records[0].numbers("move")["step"] == last > 0
+
+
+def test_a_students_agent_can_be_compared(tmp_path):
+    path = write(tmp_path, ON_OUR_BASE)
+    assert (
+        command("compare", "--agent", path, "--agent", "sarsa-lambda", "--runs", 3, "--episodes", 3, "--out", tmp_path)
+        == 0
+    )
+    steps = [row["steps_mean"] for row in read_csv(tmp_path / "curves.csv")]
+    assert steps[:3] == steps[3:]

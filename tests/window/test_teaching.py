@@ -1,0 +1,232 @@
+import multiprocessing
+import time
+from tkinter import filedialog
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+from students import DICT, write
+from support import PROJECT, open_map, read_csv
+
+from training.jobs import finish
+from training.savefile import save_run
+from ui.window.help import show_keys
+from ui.window.preferences import Preferences, home
+
+
+def stroke(ui, tool, first, last=None):
+    ui.app.editor.tool.set(tool)
+    ui.click(ui.stage, *ui.stage.viewport.point(first), to=last and ui.stage.viewport.point(last))
+
+
+def test_editing_mid_run_keeps_what_was_learned_and_can_be_undone(ui):
+    ui.press("g", "e")
+    learned = ui.board.tables.Q.tolist()
+    stroke(ui, "Wall", 1, 3)
+    assert (ui.board.world.text, ui.board.tables.Q.tolist(), ui.frame.step) == ("S###\n..X.\n.XG.\n....\n", learned, 37)
+    stroke(ui, "Wall", 8)
+    assert "No goal can be reached" in ui.app.notice.text
+    ui.press("Mod-z")
+    assert not ui.app.notice.text
+    ui.press("Mod-z", "Mod-y", "Right", "Left", "Left")
+    assert ui.board.world.text.startswith("S...")
+    ui.press("Right")
+    assert ui.board.world.text.startswith("S###")
+
+
+def test_a_map_that_cannot_run_stays_a_draft(ui):
+    ui.press("e")
+    stroke(ui, "Floor", 0)
+    assert "no start" in ui.app.notice.text
+    ui.press("Mod-r")
+    assert "no start" in ui.form.body.winfo_children()[0].cget("text")
+    ui.form.destroy()
+    stroke(ui, "Start", 15)
+    stroke(ui, "Reward", 3)
+    assert (ui.board.world.starts, ui.board.world.cells[3], ui.app.notice.text) == ([15], 5.0, "")
+
+
+def test_resizing_rules_and_random_mazes(ui):
+    ui.press("g")
+    ui.menu("Edit", "Size")
+    ui.fill(rows=5, columns=6, slip="1/4", wind="0 1 0 0 0 0")
+    assert (ui.board.world.rules.slip, ui.board.tables.Q[2 * 6 + 3, 3]) == (0.25, 0.1)
+    ui.menu("Edit", "random maze")
+    ui.fill(rows=7, columns=9, seed=2)
+    ui.press("g")
+    assert (ui.board.world.cols, ui.board.goals) == (9, 1)
+
+
+def test_maps_are_opened_pasted_and_saved(ui, tmp_path, monkeypatch):
+    ui.app.files.open(PROJECT / "examples" / "spreadsheet_maze.csv")
+    ui.settle()
+    assert ui.board.world.rules.step_reward == -0.04
+    ui.app.clipboard_clear()
+    ui.app.clipboard_append("S\t1\t0\n1\t1\tG\n")
+    ui.press("Mod-v")
+    ui.fill(wall="0")
+    monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **_: str(tmp_path / "map.txt"))
+    ui.menu("File", "Save map")
+    assert (tmp_path / "map.txt").read_text() == "S.#\n..G\n"
+
+
+def test_side_by_side_on_the_same_moves(ui):
+    ui.menu("Class", "Side by side")
+    ui.fill(settings="lambda=0", moves="The same moves")
+    ui.press("g")
+    first, second = ui.frame.boards
+    assert (first.agent_at, (second.tables.Q != 0).sum()) == (second.agent_at, 3)  # one pair for each episode
+    ui.assert_screen_equals_model()
+    ui.press("o")
+    assert ui.app.sliders.scales["lambda"][1].cget("text") == "λ 0"
+
+
+def start_comparison(ui, runs, episodes):
+    ui.press("Mod-m")
+    window = ui.app.classroom.comparison_window
+    for (box, _), name in zip(window.varied, ("lambda", "alpha")):
+        ui.choose(box, name)
+    for name, count in (("runs", runs), ("episodes", episodes)):
+        window.counts[name].delete(0, "end")
+        window.counts[name].insert(0, count)
+    ui.click(window.start_button)
+    return window
+
+
+def test_a_comparison_draws_a_heat_map_and_opens_a_run(ui):
+    window = start_comparison(ui, 1, 5)
+    ui.wait(lambda: not window.job)
+    assert "λ 0.9" in ui.text_of(window.heat)
+    window.variant.current(7)
+    window.open_run(window.comparison)
+    ui.settle()
+    assert (ui.board.settings["lambda"], ui.board.settings["alpha"]) == (0.9, 0.2)
+    assert ui.board.episodes.mean_steps().tolist() == window.comparison.variants[7].curves.mean[1].tolist()
+
+
+def test_the_main_window_is_live_during_a_comparison_and_cancel_ends_the_workers(ui):
+    others = set(multiprocessing.active_children())
+    window = start_comparison(ui, 10_000, 200)
+    ui.wait(lambda: window.comparison.variants[0].curves.count)
+    ui.press("g")
+    assert ui.frame.step == 37
+    ui.click(window.start_button)
+    ui.wait(lambda: set(multiprocessing.active_children()) <= others, seconds=10)
+    assert "Cancelled" in window.message.cget("text")
+
+
+def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
+    size = ui.app.view.look.size
+    ui.press("F5")
+    assert ui.app.view.look.size > size
+    for lesson in ui.app.classroom.lessons():
+        ui.press("F3")
+        assert lesson.question in ui.app.lesson_card.text
+        ui.app.transport.speed.set_speed(1e9)
+        ui.press("space", "F2")
+        assert lesson.answer in ui.app.lesson_card.text
+        ui.assert_screen_equals_model()
+    ui.choose(ui.app.scene.world_box, "maze")
+    assert not ui.app.lesson_card.text and ui.app.step_panel.winfo_viewable()
+
+
+def test_preferences_are_remembered(open_window):
+    ui = open_window()
+    ui.press("Mod-d", "Mod-plus", "bracketright", "Mod-q")
+    later = open_window()
+    assert (later.stage.cget("background"), later.app.preferences.zoom, later.session.speed) == ("#212529", 1.1, 10)
+
+
+@pytest.mark.parametrize("text", ["", "{", "[1]", '{"zoom": NaN, "dark": 3, "layers": [[], 1], "speed": "x"}'])
+def test_damaged_preferences_fall_back(text):
+    home().mkdir()
+    (home() / "preferences.json").write_text(text)
+    loaded = Preferences.load()
+    assert (loaded.zoom, loaded.dark, loaded.speed) == (1, False, 5)
+
+
+def test_the_keyboard_reaches_the_cells_and_the_sheet_lists_the_keys(ui):
+    ui.press("e", "Mod-Right", "Mod-Right", "Return")
+    assert ui.board.world.text.startswith("S#")
+    sheet = show_keys(ui.app)
+    assert "Step back" in [label.cget("text") for label in sheet.body.winfo_children()]
+    assert sheet.winfo_reqwidth() <= ui.app.winfo_screenwidth()
+
+
+@pytest.mark.parametrize("world", ["windy", open_map(30)], ids=["small", "large"])
+def test_exports(open_window, tmp_path, monkeypatch, world):
+    ui = open_window("dyna-q", world, settings={"max-steps": 4}, steps=15)
+    monkeypatch.setattr(filedialog, "askdirectory", lambda **_: str(tmp_path))
+    for label, name in (
+        ("maze", "m.png"),
+        ("maze", "m.svg"),
+        ("chart", "c.png"),
+        ("chart", "c.svg"),
+        ("GIF", "e.gif"),
+        ("CSV", ""),
+    ):
+        monkeypatch.setattr(filedialog, "asksaveasfilename", lambda name=name, **_: str(tmp_path / name))
+        ui.menu("File/Export", label)
+    for name in ("m", "c"):
+        assert len(Image.open(tmp_path / f"{name}.png").getcolors(10**6)) > 20
+        assert ElementTree.parse(tmp_path / f"{name}.svg").getroot().tag.endswith("svg")
+    assert Image.open(tmp_path / "e.gif").n_frames == 3
+    assert (len(read_csv(tmp_path / "episodes.csv")), ui.frame.step) == (3, 15)
+
+
+def load(ui, monkeypatch, path):
+    monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(path))
+    ui.menu("File", "Load agent")
+
+
+def test_a_students_agent_is_watched_breaks_and_is_reloaded(ui, tmp_path, monkeypatch):
+    load(ui, monkeypatch, write(tmp_path, DICT, "keep = True", "keep = 1 / (r != -1)"))
+    ui.press("t")
+    ui.fill(count=100)
+    assert "mine.py, line 23" in ui.app.notice.text and ui.frame.step > 0
+    ui.press("Left")
+    ui.assert_screen_equals_model()
+    write(tmp_path, DICT, "keep = True", "keep =")
+    step = ui.frame.step
+    ui.press("F6")
+    assert ("SyntaxError" in ui.app.notice.text, ui.frame.step) == (True, step)
+    write(tmp_path, DICT)
+    ui.press("F6", "Shift-Right")
+    assert (ui.board.episodes.number.tolist(), ui.app.notice.text) == ([1], "")
+
+
+def test_a_slow_agent_does_not_hold_up_the_window(ui, tmp_path, monkeypatch):
+    waits = f"keep = True\n        while not __import__('os').path.exists({str(tmp_path / 'go')!r}): pass"
+    load(ui, monkeypatch, write(tmp_path, DICT, "keep = True", waits))
+    ui.press("Right", settle=False)
+    time.sleep(0.1)
+    ui.press("Mod-d", settle=False)
+    ui.wait(lambda: ui.stage.cget("background") == "#212529")
+    assert ui.frame.step == 0
+    (tmp_path / "go").touch()
+    ui.settle()
+    assert ui.frame.step == 1
+
+
+def test_a_check_opens_the_first_wrong_step(ui, tmp_path, monkeypatch):
+    load(ui, monkeypatch, write(tmp_path, DICT, "Q[s_][a_]", "max(Q[s_])"))
+    ui.press("F7")
+    ui.fill()
+    assert (ui.frame.step, "max Q(s′,·)" in ui.app.notice.text) == (4, True)
+    assert ui.table_on_screen(0) != ui.table_on_screen(1)
+    write(tmp_path, DICT)
+    ui.press("F6")
+    assert ui.app.notice.text.startswith("PASS")
+
+
+def test_a_saved_run_asks_before_running_its_agent(ui, tmp_path, monkeypatch):
+    load(ui, monkeypatch, write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()"))
+    ui.press("Right")
+    finish(save_run(ui.session.run, tmp_path / "run.tracemaze"))
+    ui.choose(ui.app.scene.agent_box, "Sarsa")
+    (tmp_path / "ran").unlink()
+    ui.app.files.open(tmp_path / "run.tracemaze")
+    ui.settle()
+    assert not (tmp_path / "ran").exists()
+    ui.fill()
+    assert (ui.board.algorithm.name, ui.frame.step, (tmp_path / "ran").exists()) == ("mine.py", 1, True)
