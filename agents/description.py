@@ -62,7 +62,7 @@ class Line:
 class Table:
     """An attribute of the agent that the window shows.
 
-    values:  a list of rows, table[s][a]        traces:  a dict, table[s, a], without its zeros
+    values:  a list of rows, table[s][a]        traces:  a mapping, table[s, a]
     model:   a dict, table[s, a] = r, s′, end   pending: a list of (s, a, r)
     policy:  the chance of each action
     """

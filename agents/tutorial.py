@@ -185,7 +185,8 @@ class SARSALambda:
         if name == "Q":
             self.learner.Q = [rows.get(s) or [0.0] * len(self.actions) for s in self._numbers.values()]
         else:
-            self.learner.E = {(s, a): e for s, row in rows.items() for a, e in enumerate(row) if e}
+            self.learner.E.clear()
+            self.learner.E.update({(s, a): e for s, row in rows.items() for a, e in enumerate(row) if e})
             self._episode_over = False
 
     def _refresh_handouts(self) -> None:

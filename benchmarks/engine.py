@@ -9,6 +9,7 @@ from training.frames import capture
 from training.history.breakpoints import Breakpoint
 from training.jobs import finish
 from training.run import Run
+from ui.window.worker import calm_the_collector
 from worlds.grid import World
 
 MILLION = 1_000_000
@@ -47,6 +48,7 @@ def _rewinding() -> Iterator[tuple[str, ...]]:
         ("dyna-q", field(100), "250 ms, 100 MB"),
         ("sarsa-lambda", hard_field(256), ""),
     ):
+        calm_the_collector()  # as the window does
         run, random = new_run(agent, world), Random(1)
         finish(run.seek(MILLION))
 

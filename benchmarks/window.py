@@ -88,25 +88,37 @@ class Watched:
         )
 
     def step_time(self, steps: int = 100) -> float:
+        self.do(self.session.step)  # the first may close a banner, and lay the window out again
         return quantiles([self.do(self.session.step) for _ in range(steps)], n=20)[-1]
 
     def flat_out(self, duration: float) -> tuple[float, float, float]:
-        """Steps a second, frames a second, and the longest wait for Pause: a stall, then the pause itself."""
+        """Steps a second, frames a second, and the longest stall."""
         self.app.transport.speed.set_speed(inf)
         start, frames, end = self.session.run.step, self.frames, perf_counter() + duration
         self.session.play()
         time = self.until(lambda: perf_counter() > end or not self.session.playing)
-        rates, stall = ((self.session.run.step - start) / time, (self.frames - frames) / time), self.stall
-        return *rates, stall + self.do(self.session.pause)
+        result = (self.session.run.step - start) / time, (self.frames - frames) / time, self.stall
+        self.do(self.session.pause)
+        return result
+
+    def pause_time(self) -> float:
+        """The time includes starting xdotool."""
+        times = []
+        for trial in range(20):
+            self.session.play()
+            self.spin(0.1 + 0.003 * trial)
+            with subprocess.Popen(["xdotool", "key", "--delay", "0", "space"]):
+                times.append(self.do(lambda: None))
+        return max(times)
 
 
 @contextmanager
 def window(run: Run) -> Iterator[Watched]:
+    gc.collect()  # an earlier window must be freed on this thread, and not by a worker
     watched = Watched(run)
     yield watched
     watched.app.destroy()
     vars(watched).clear()
-    gc.collect()
 
 
 def targets() -> None:
@@ -128,9 +140,9 @@ def targets() -> None:
     rows.append((f"a step, 95th percentile, slowest built-in world (`{slowest}`)", ms(times[slowest]), "16 ms"))
     rows.append(("the same on 100×100", ms(times["100×100"]), "33 ms"))
     with window(new_run("sarsa-lambda", "cliff")) as watched:
-        steps, frames, pause = watched.flat_out(5)
+        steps, frames, _ = watched.flat_out(5)
         rows.append(("flat out on `cliff`", f"{rate(steps)} steps/s, {frames:.0f} frames/s", "100k, 30"))
-        rows.append(("Pause, at worst", ms(pause), "50 ms"))
+        rows.append(("Pause, from a real key to the last frame, slowest of 20", ms(watched.pause_time()), "50 ms"))
         watched.do(watched.app.classroom.compare)
         comparison = watched.app.classroom.comparison_window
         watched.app.after(0, comparison.start_or_cancel)
@@ -156,7 +168,7 @@ def every_agent() -> None:
                 else:
                     command = rate(int(api) / command_seconds("train", "--agent", name, *place, "--steps", int(api)))
                 with window(new_run(name, world)) as watched:
-                    steps, frames, pause = watched.flat_out(0.8)
+                    steps, frames, stall = watched.flat_out(0.8)
                     size = f"{len(world.chances):,} arms" if on_slots else world.name
                     yield (
                         name,
@@ -165,11 +177,11 @@ def every_agent() -> None:
                         command,
                         rate(steps),
                         f"{frames:.0f}",
-                        ms(pause),
+                        ms(stall),
                         ms(watched.step_time(25)),
                     )
 
-    header = ("agent", "size", "Python", "command", "window", "frames/s", "Pause", "a step")
+    header = ("agent", "size", "Python", "command", "window", "frames/s", "longest stall", "a step")
     table("Every agent, in steps a second", header, rows())
 
 
@@ -216,13 +228,13 @@ def soak() -> None:
     def rows() -> Iterator[tuple[object, ...]]:
         with window(new_run("sarsa", "maze")) as watched:
             for minute in range(1, 11):
-                _, frames, pause = watched.flat_out(60)
+                _, frames, stall = watched.flat_out(60)
                 run, tk = watched.session.run, watched.app.tk
                 memory = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000
                 counts = (len(tk.splitlist(tk.call(*words))) for words in (("info", "commands"), ("image", "names")))
                 history = f"{run.history_bytes / 1e6:.0f} MB"
-                yield minute, f"{run.step / 1e6:.0f}M", f"{frames:.0f}", ms(pause), history, f"{memory:.0f} MB", *counts
+                yield minute, f"{run.step / 1e6:.0f}M", f"{frames:.0f}", ms(stall), history, f"{memory:.0f} MB", *counts
             yield "jump", "", "", ms(watched.do(lambda: watched.session.go_to(run.step // 3))), "", "", "", ""
 
-    header = ("minute", "steps", "frames/s", "Pause", "history", "process", "Tcl commands", "images")
+    header = ("minute", "steps", "frames/s", "longest stall", "history", "process", "Tcl commands", "images")
     table("Ten minutes flat out: Sarsa on `maze`", header, rows())

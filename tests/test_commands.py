@@ -94,7 +94,22 @@ def compare(folder, *words):
 def test_compare_reproduces_the_books_cliff(tmp_path):
     rows = compare(
         tmp_path,
-        *["--world", "cliff-walking", "--agent", "sarsa", "--agent", "q-learning", "--alpha", "0.5", "--gamma", "1", "--runs", "30", "--episodes", "500"],
+        *[
+            "--world",
+            "cliff-walking",
+            "--agent",
+            "sarsa",
+            "--agent",
+            "q-learning",
+            "--alpha",
+            "0.5",
+            "--gamma",
+            "1",
+            "--runs",
+            "30",
+            "--episodes",
+            "500",
+        ],
     )
     late = {
         agent: np.mean([float(r["return_mean"]) for r in rows if r["agent"] == agent][400:])
@@ -107,7 +122,20 @@ def test_compare_reproduces_the_books_cliff(tmp_path):
 def test_compare_reproduces_the_books_dyna_maze(tmp_path):
     rows = compare(
         tmp_path,
-        *["--world", "dyna-maze", "--agent", "dyna-q", "--gamma", "0.95", "--vary", "planning-steps=0,5,50", "--runs", "30", "--episodes", "50"],
+        *[
+            "--world",
+            "dyna-maze",
+            "--agent",
+            "dyna-q",
+            "--gamma",
+            "0.95",
+            "--vary",
+            "planning-steps=0,5,50",
+            "--runs",
+            "30",
+            "--episodes",
+            "50",
+        ],
     )
     first = [
         next(int(r["episode"]) for r in rows if r["planning_steps"] == n and float(r["steps_mean"]) < 25)

@@ -1,4 +1,5 @@
 from collections import Counter
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -85,7 +86,7 @@ def test_an_independent_replay_of_the_step_log_gives_the_tables(tmp_path, world,
 def test_the_next_action_in_the_log_is_the_one_then_taken(tmp_path):
     command("train", "--steps", 500, "--epsilon", 0.5, "--log-steps", "--out", tmp_path)
     rows = read_csv(tmp_path / "steps.csv")
-    for row, following in zip(rows, rows[1:]):
+    for row, following in pairwise(rows):
         assert row["next_action"] == ("" if row["terminated"] == "True" else following["action"])
 
 

@@ -28,7 +28,7 @@ def saved(tmp_path):
 
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_files_of_format_1_open_whole(tmp_path, path):
-    """Each was saved under Python 3.11. Opening checks a fingerprint, so any change to an algorithm's bits fails here."""
+    """Saved under Python 3.11. Opening checks a fingerprint, so any change to an algorithm's bits fails here."""
     run = finish(SavedRun.read(path).open())
     assert (run.step, run.future.end, len(run.other_futures), len(run.breakpoints)) == (700, 900, 1, 1)
     finish(save_run(run, copy := tmp_path / "copy.tracemaze"))

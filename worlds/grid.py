@@ -14,6 +14,7 @@ MOVES = ((-1, 0), (1, 0), (0, 1), (0, -1))
 SIDEWAYS = ((3, 2), (2, 3), (0, 1), (1, 0))
 
 FLOOR, WALL, START, GOAL, TRAP, HOLE, CLIFF = ".#SGXHC"
+ENDINGS = {GOAL: "goal", TRAP: "trap", HOLE: "hole"}
 MAX_SIDE = 256
 MAX_REWARD = 1e9
 BACK_TO_START = -1  # the next state after a fall, when a start has yet to be drawn
@@ -81,7 +82,7 @@ class World:
         cell = self.cells[state]
         if isinstance(cell, float):
             return "goal" if cell > 0 else "trap" if cell < 0 else "hole"
-        return {GOAL: "goal", TRAP: "trap", HOLE: "hole"}.get(cell)
+        return ENDINGS.get(cell)
 
     @cached_property
     def arrivals(self) -> list[Outcome]:

@@ -32,9 +32,9 @@ class DynaQ(QLearning):
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         largest = super().learn(s, a, r, s2, a2, terminal)
         Q, model, pairs, note = self.Q, self.model, self.pairs, self.note
-        if (s, a) not in model:
-            pairs.append((s, a))
-        model[s, a] = r, s2, terminal
+        if (pair := (s, a)) not in model:
+            pairs.append(pair)
+        model[pair] = r, s2, terminal
         if note:
             note("remember", known=len(pairs))
 

@@ -39,7 +39,7 @@ class QLambda(TraceLearner):
         if taken == best:
             self.decay()
         else:
-            self.E = {}
+            self.E.clear()
             self.cuts += 1
             if self.note:
                 self.note("cut", taken=taken, best=best, remark="a′ is not greedy, so the traces are cut.")

@@ -1,12 +1,11 @@
-"""Eligibility traces, kept only for the pairs that have one, so that a step costs the same on any map."""
+"""What the learners with eligibility traces share: marking, updating every pair, and decaying."""
 
 from typing import ClassVar
 
 from agents.description import Line, Setting, Table
 from agents.learners.base import Q_TABLE, Learner
+from agents.learners.trace_table import TraceTable
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, LAMBDA, MAX_STEPS, TRACE
-
-NEGLIGIBLE = 1e-12
 
 BEGIN_TRACES = Line("begin", "new episode: E ← 0; s ← start", "s = {s:cell}")
 MARK = Line("mark", "mark E(s,a)", "{old} → {new} ({trace})")
@@ -22,33 +21,36 @@ class TraceLearner(Learner):
     trace: str
 
     def prepare(self) -> None:
-        self.E: dict[tuple[int, int], float] = {}
+        self.E = TraceTable()
 
     def begin_episode(self) -> None:
-        self.E = {}
+        self.E.clear()
 
     def mark(self, s: int, a: int) -> None:
-        E = self.E
-        old = E.get((s, a), 0.0)
+        """E(s,a) ← E(s,a) + 1, or 1."""
         if self.trace == "replacing":
-            for action in range(self.actions):
-                E.pop((s, action), None)
-        E[s, a] = old + 1.0 if self.trace == "accumulating" else 1.0
+            for other in range(self.actions):
+                if other != a:
+                    self.E.traces.pop((s, other), None)
+        trace = self.E.entry(s, a)
+        old = trace.e
+        trace.e = old + 1.0 if self.trace == "accumulating" else 1.0
         if self.note:
-            self.note("mark", old=old, new=E[s, a], trace=self.trace)
+            self.note("mark", old=old, new=trace.e, trace=self.trace)
 
     def update_all(self, step: float) -> None:
         """Q ← Q + step·E."""
-        Q = self.Q
         if step:  # far from any reward, δ is 0 for thousands of steps
-            for (s, a), e in self.E.items():
-                Q[s][a] += step * e
+            Q = self.Q
+            for trace in self.E.traces.values():
+                Q[trace.s][trace.a] += step * trace.e
         if self.note:
             self.note("update", step=step, traces=dict(self.E))
 
     def decay(self) -> None:
         """E ← γλE."""
-        E, factor = self.E, self.gamma * self.lambda_
-        self.E = {pair: e * factor for pair, e in E.items() if e > NEGLIGIBLE} if factor else {}
+        factor = self.gamma * self.lambda_
+        for trace in self.E.traces.values():
+            trace.e *= factor
         if self.note:
             self.note("decay", gamma=self.gamma, lambda_=self.lambda_, factor=factor)

@@ -34,7 +34,7 @@ class TrueOnlineSarsaLambda(TraceLearner):
         if self.note:
             self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
         self.decay()
-        old = self.E.get((s, a), 0.0)
+        old = self.E[s, a]
         self.E[s, a] = (1 - alpha) * old + 1
         if self.note:
             self.note("mark", keep=1 - alpha, old=old, new=self.E[s, a])

@@ -1,4 +1,4 @@
-"""A seeded user who presses, clicks and resizes at random. For a long session: RANDOM_ACTIONS=20000 pytest -k random_use"""
+"""A seeded user who presses, clicks and resizes at random. RANDOM_ACTIONS=20000 makes a long session of it."""
 
 import os
 import tkinter as tk

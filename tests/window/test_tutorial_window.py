@@ -1,3 +1,4 @@
+from itertools import pairwise
 from math import inf
 
 import pytest
@@ -24,7 +25,7 @@ def test_steps_and_live_panels(env):
     env.watch(agent)
     env.wait_visibility()
     observation, moves, seen = env.reset(), [0, 0, 2, 1, 2, 0], []
-    for action, following in zip(moves, moves[1:]):
+    for action, following in pairwise(moves):
         seen.append(result := env.step(action))
         agent.learn(str(observation), action, result[1], str(result[0]), following)
         observation = result[0]

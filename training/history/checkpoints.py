@@ -36,7 +36,7 @@ class Checkpoints:
     def offer(self, process: Process, seconds: float) -> None:
         """Count work done, and take a snapshot once replaying that work would keep a user waiting."""
         self._worked += seconds
-        if self._worked > max(REPLAY_SECONDS, 10 * self._cost):
+        if self._worked > max(REPLAY_SECONDS, 5 * self._cost):
             near = self._steps[bisect_right(self._steps, process.step) :][:1]
             gap = process.step - self.before(process.step)
             if not near or near[0] - process.step > gap / 2:

@@ -1,6 +1,7 @@
 """What a run needs from anything that takes steps."""
 
 import pickle
+import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from training.history.record import Record, recording
 
 FOREVER = 1 << 62
 DRIVEN = "driven"
+WORTH_PACKING = 600_000  # bytes; smaller snapshots fit the history's budget as they are
 
 # Called after each step with (step, s, a, r, s′, δ, why a was chosen, how the episode ended or None).
 # Anything true that it returns stops the run on that step.
@@ -98,13 +100,15 @@ class Process:
         """The state, and its size in bytes."""
         own = pickle.dumps({name: getattr(self, name) for name in ("step", "finished", "began", "halted", *self.saved)})
         agent = self.agent.snapshot()
-        return (self.world, own, agent), len(own) + len(agent)
+        if packed := len(agent) > WORTH_PACKING:
+            agent = zlib.compress(agent, 1)
+        return (self.world, own, agent, packed), len(own) + len(agent)
 
     def restore(self, snapshot: Any) -> None:
-        self.world, own, agent = snapshot
+        self.world, own, agent, packed = snapshot
         for name, value in pickle.loads(own).items():
             setattr(self, name, value)
-        self.agent.restore(agent)
+        self.agent.restore(zlib.decompress(agent) if packed else agent)
 
     def fingerprint(self) -> str:
         """A hash of where the run stands and what it has learned. Saved runs hold it, so it must never change."""

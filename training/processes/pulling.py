@@ -1,5 +1,7 @@
 """A bandit strategy at a row of slot machines. A step is one pull."""
 
+from __future__ import annotations  # or these would import numpy.random at every start
+
 from collections.abc import Sequence
 from typing import Any
 

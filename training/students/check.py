@@ -25,7 +25,7 @@ from training.students.remote import RemoteLearner
 from worlds.errors import InputError
 from worlds.mapfile import parse_map
 
-WORLD = parse_map("step_reward: -0.07\ngoal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G", "checking ground")
+WORLD = parse_map("step_reward: -0.07\ngoal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G", "check")
 # No two are equal and none is 1 minus another, so no mix-up can hide.
 SETTINGS: dict[str, Value] = {"alpha": 0.23, "gamma": 0.87, "epsilon": 0.3, "lambda": 0.61, "n": 4, "initial-q": 0.11}
 TUTORIAL_DEFAULTS: dict[str, Value] = {"alpha": 0.01}
@@ -136,22 +136,20 @@ def _first_difference(player: Player, seen: list[Tables]) -> tuple[int, list[Dif
         differences = _compare("Q", expected.Q, actual.Q)
         if all(any(table.kind == "traces" for table, _ in tables.panels) for tables in (expected, actual)):
             ours, theirs = expected.dense_traces(), actual.dense_traces()
-            # It is also right to decay at the start of the next step, or to clear as soon as the episode ends.
-            also_right = (decay * theirs, *[ours] * (process.state == OVER and not theirs.any()))
-            if not (ours.any() or _keeps_traces_late(seen, decay)) or all(_compare("E", ours, e) for e in also_right):
+            # It is also right to decay or cut at the start of the next step, or to clear as soon as the episode ends.
+            decays_late = max(seen[0].traces.values(), default=0) == 1
+            put_off = decays_late and not (ours.any() and _compare("E", ours, decay * theirs))
+            if not (put_off or (process.state == OVER and not theirs.any())):
                 differences += _compare("E", ours, theirs)
         if differences:
             return step, differences
     return len(seen) + 1, []
 
 
-def _keeps_traces_late(seen: list[Tables], decay: float) -> bool:
-    return decay != 1 and max(seen[0].traces.values(), default=0) == 1
-
-
 def _compare(table: str, expected: np.ndarray, actual: np.ndarray) -> list[Difference]:
     differs = ~(np.abs(actual - expected) <= TOLERANCE * (1 + np.abs(expected))) & WORLD.standable[:, None]
-    return [Difference(table, s, a, expected[s, a], actual[s, a]) for s, a in np.argwhere(differs).tolist()]
+    found = [Difference(table, s, a, expected[s, a], actual[s, a]) for s, a in np.argwhere(differs).tolist()]
+    return sorted(found, key=lambda d: -abs(d.actual - d.expected))
 
 
 def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tables]) -> None:

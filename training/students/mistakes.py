@@ -54,9 +54,9 @@ class Mistaken(TraceLearner):
         if mistake == "cut-late":
             greedy = self._greedy(s, a, s2, a2)
         if not (self.on_policy or greedy or (terminal and mistake != "cut-on-a")):
-            self.E = {}
+            self.E.clear()
         elif mistake == "no-gamma":
-            self.E = {pair: e * self.lambda_ for pair, e in self.E.items()}
+            self.E.update({pair: e * self.lambda_ for pair, e in self.E.items()})
         elif mistake != "early-decay":
             self.decay()
         return delta

@@ -39,7 +39,7 @@ class Timeline(Surface):
         here = EDGE + frame.step * per_step
 
         def places(steps: Any, apart: int) -> list[int]:
-            return np.unique(EDGE + (np.asarray(steps) * per_step / apart).round() * apart).tolist()
+            return sorted(set((EDGE + (np.asarray(steps) * per_step / apart).round() * apart).tolist()))
 
         log = frame.timeline
         for counts, colour, way in ((log.goals, colours.lines[0], -1), (log.traps, colours.lines[1], 1)):

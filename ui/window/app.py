@@ -1,6 +1,7 @@
 """The main window: its layout, and the loop that lets the session work and then paints its frame."""
 
 import sys
+import tkinter as tk
 import traceback
 from collections.abc import Callable
 from time import perf_counter
@@ -28,6 +29,7 @@ from ui.window.keeper import Keeper
 from ui.window.preferences import Preferences
 from ui.window.session import Session
 from ui.window.status import StatusLine
+from ui.window.worker import calm_the_collector
 from worlds.errors import InputError
 
 TOOLBAR, EDITOR, LESSON, NOTICE, PANES, TRANSPORT, STATUS = range(7)
@@ -38,6 +40,7 @@ class App(Root):
     """Features add their own commands and controls, and hook into these lists."""
 
     def __init__(self, run: Run) -> None:
+        calm_the_collector()
         self.preferences = Preferences.load()
         super().__init__("TraceMaze", self.preferences.dark)
         self.withdraw()
@@ -91,6 +94,12 @@ class App(Root):
                 panels.place(boxes.get(f"stage {index}"), boxes.get(f"tables {index}"))
             for name, widget in (("sliders", self.sliders), ("charts", self.chart_tabs), ("step", self.step_tabs)):
                 put(widget, boxes.get(name))
+
+    def offer_tab(self, tabs: ttk.Notebook, page: tk.Widget, offered: bool) -> None:
+        if (str(tabs.tab(page, "state")) == "normal") != offered:
+            if not offered and tabs.select() == str(page):
+                tabs.select(0)
+            tabs.tab(page, state="normal" if offered else "hidden")
 
     @property
     def board(self) -> Board:

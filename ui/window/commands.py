@@ -1,9 +1,11 @@
 """A command is declared once, and its menu entry, keys, buttons and line in the key sheet all come from that."""
 
+import re
 import sys
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import ttkbootstrap as ttk
@@ -69,10 +71,12 @@ class Commands:
     def add(self, *commands: Command) -> None:
         for command in commands:
             self.all[command.name] = command
-            for key in command.keys:
-                sequence = f"<{key.replace('Mod', MODIFIER)}>"
+            keys = [key.replace("Mod", MODIFIER) for key in command.keys]
+            # Shift and Caps Lock both turn a letter's key into its capital.
+            capitals = [key[:-1] + key[-1].upper() for key in keys if re.search(r"(^|-)[a-z]$", key)]
+            for sequence in (f"<{key}>" for key in (*keys, *capitals)):
                 if sequence not in self._by_key:
-                    self.root.bind(sequence, lambda event, sequence=sequence: self._pressed(sequence, event))  # type: ignore[misc]
+                    self.root.bind(sequence, partial(self._pressed, sequence))
                 self._by_key.setdefault(sequence, []).append(command)
             if "/" in command.menu and command.menu not in self._menus:
                 self.submenu(command.menu, list)
@@ -136,7 +140,7 @@ class Commands:
 
     def _pressed(self, sequence: str, event: Any) -> str | None:
         kind = event.widget.winfo_class() if isinstance(event.widget, tk.Misc) else "Listbox"
-        plain = MODIFIER not in sequence and not sequence.startswith(("<F", "<Escape"))
+        plain = MODIFIER not in sequence and not re.match(r"<(F\d|Escape)", sequence)
         if (plain and kind in TYPING) or PRESSED_BY.get(kind) == sequence:
             return None
         # Several commands may share a key, in modes that exclude each other.

@@ -40,13 +40,14 @@ class CompareWindow(ttk.Toplevel):
         self._build_results(ttk.Frame(self, padding=(0, 8, 8, 8)))
         self.update_idletasks()
         size = app.view.look.size
-        self.geometry(f"{min(app.winfo_width() - 20, 88 * size)}x{max(self.winfo_reqheight(), 38 * size)}")
+        width, height = min(app.winfo_width() - 20, 88 * size), max(self.winfo_reqheight(), 38 * size)
+        self.geometry(f"{width}x{height}+{max(0, app.winfo_x()) + 8}+{max(0, app.winfo_y()) + 60}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
         self.agents.focus_force()
 
     def _build_form(self, form: ttk.Frame) -> None:
         form.pack(side="left", fill="y")
-        ttk.Label(form, text="Agents", style="Caption.TLabel").grid(columnspan=2, sticky="w")
+        ttk.Label(form, text="Agents (click several)", style="Caption.TLabel").grid(columnspan=2, sticky="w")
         self.agents = ttk.Listbox(
             form, selectmode="multiple", exportselection=False, height=len(self.learners), activestyle="dotbox"
         )

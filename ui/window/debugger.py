@@ -65,6 +65,8 @@ class Debugger:
 
     def move_line(self, by: int) -> None:
         self.app.panels.add("step")
+        if self.app.step_tabs.select() != str(self.updates.frame):
+            self.app.step_tabs.select(0)
         self.session.move_line(by)
 
     def _armed(self) -> bool:
@@ -77,6 +79,7 @@ class Debugger:
         world = self.app.board.world
         cells = (world.state_at(*b.cell) for b in frame.breakpoints if b.cell and b.enabled)
         self.app.view.marks.breakpoints = {cell for cell in cells if cell is not None}
+        self.app.offer_tab(self.app.step_tabs, self.updates.frame, isinstance(world, World))
         self.updates.redraw()
         self.list.redraw()
 

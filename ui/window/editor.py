@@ -3,13 +3,15 @@
 import tkinter as tk
 from collections.abc import Callable
 from dataclasses import fields, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 import ttkbootstrap as ttk
 
 from training.frames import Board, Frame
+from training.jobs import Job
 from training.processes.base import Tables
+from training.run import Run
 from ui.window.app import EDITOR, App
 from ui.window.commands import Command
 from ui.window.forms import Field, Form, whole_number
@@ -69,7 +71,7 @@ class Editor:
                 "Redo",
                 lambda: self._travel(self.undone, self.done),
                 "Edit",
-                ["Mod-y", "Mod-Z"],
+                ["Mod-y", "Mod-Shift-z"],
                 lambda: self.undone,
             ),
             Command("rules", "Size, slip, wind and rewards…", self.ask_rules, "Edit", enabled=has_map),
@@ -89,7 +91,7 @@ class Editor:
         self.tool = tk.StringVar(bar, "Wall")
         for name in TOOLS:
             ttk.Radiobutton(
-                bar, text=name, value=name, variable=self.tool, bootstyle="outline-toolbutton", padding=(6, 3)
+                bar, text=name, value=name, variable=self.tool, bootstyle="primary-outline-toolbutton", padding=(6, 3)
             ).pack(side="left", padx=(0, 2))
         self.reward = ttk.Entry(bar, width=4)
         self.reward.insert(0, "5")
@@ -98,8 +100,8 @@ class Editor:
             ("edit", "Done"),
             ("random maze", "Random…"),
             ("rules", "Rules…"),
-            ("redo", "↷"),
-            ("undo", "↶"),
+            ("redo", "Redo"),
+            ("undo", "Undo"),
         ):
             button(
                 bar, name, text=text, padding=(7, 3), width=0, bootstyle="primary" if name == "edit" else "default"
@@ -176,14 +178,16 @@ class Editor:
     def _apply(self, world: World) -> None:
         self.draft, self._stroke_cell = world, None
 
-        def job(run: Any) -> Any:
+        def job(run: Run) -> Job[None]:
+            problem = ""
             try:
                 world.checked()
             except InputError as error:
-                self.session.events.append(lambda problem=str(error): self._applied(world, problem))
-                return
-            yield from run.change_map(world)
-            self.session.events.append(lambda: self._applied(world, ""))
+                problem = str(error)
+            try:
+                yield from () if problem else run.change_map(world)
+            finally:  # also when it is cancelled, or the draft would stay on show
+                self.session.events.append(partial(self._applied, world, problem))
 
         self.session.intervene(job, "map", blocks=world.rows * world.cols > 4000)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 
@@ -138,10 +139,18 @@ class Exports:
 
     def copy_tables(self) -> None:
         """With tabs between the cells, which is what spreadsheets paste."""
-        tables = table_rows(self.app.board.world, self.app.board.tables)
-        blocks = (
-            "\n".join([name.upper(), *("\t".join(map(str, row)) for row in rows)]) for name, rows in tables.items()
-        )
-        self.app.clipboard_clear()
-        self.app.clipboard_append("\n\n".join(blocks) + "\n")
-        self.app.status.say("The tables are on the clipboard.")
+        board = self.app.board
+
+        def put(text: str) -> None:
+            self.app.clipboard_clear()
+            self.app.clipboard_append(text)
+            self.app.status.say("The tables are on the clipboard.")
+
+        def job() -> Job[None]:
+            yield Progress("Copying", 0)
+            lines = []
+            for name, rows in table_rows(board.world, board.tables).items():
+                lines += [name.upper(), *("\t".join(map(str, row)) for row in rows), ""]
+            self.session.events.append(partial(put, "\n".join(lines)))
+
+        self.session.submit(job(), blocks=True)

@@ -44,7 +44,7 @@ class Files:
         app.commands.submenu("File/Kept runs", self._kept)
         app.commands.add(
             Command("save", "Save run", lambda: self.save(self.path), "File", ["Mod-s"]),
-            Command("save as", "Save run as…", lambda: self.save(None), "File", ["Mod-S"]),
+            Command("save as", "Save run as…", lambda: self.save(None), "File", ["Mod-Shift-s"]),
             Command("paste map", "Paste map", self.paste_map, "File", ["Mod-v"], divider=True),
             Command("save map", "Save map…", self.save_map, "File", enabled=has_map),
         )

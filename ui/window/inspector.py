@@ -21,7 +21,7 @@ from ui.text.numbers import counted, precise
 from ui.window.app import App
 from ui.window.commands import Command
 from worlds.errors import InputError
-from worlds.grid import ARROWS
+from worlds.grid import ARROWS, World
 
 HINT = "Click a Q value, in the table or in the maze, to see the updates that made it."
 
@@ -53,7 +53,7 @@ class Inspector:
         self.updates = ListingPanel(app.step_tabs, app.view, self._listing, HINT)
         self.updates.on_click = self._jump
         self.error = ChartPanel(
-            app.chart_tabs, app.view, lambda: error_charts(app.frame_shown.boards), "Working it out…"
+            app.chart_tabs, app.view, lambda: error_charts(app.frame_shown.boards), "Working it out…", legend=False
         )
         app.chart_tabs.add(self.chart, text="Value")
         app.chart_tabs.add(self.error, text="Error", state="hidden")
@@ -103,6 +103,9 @@ class Inspector:
         if questions != self._asked and (any(questions) or any(self._asked)):
             self._asked = questions
             self.session.submit(self._find_truth(), "truth")
+        self.app.offer_tab(self.app.chart_tabs, self.chart, isinstance(board.world, World))
+        self.app.offer_tab(self.app.step_tabs, self.updates.frame, isinstance(board.world, World))
+        self.app.offer_tab(self.app.chart_tabs, self.error, any(questions))
         for panel in (self.chart, self.updates, self.error):
             panel.redraw()
 
@@ -175,7 +178,7 @@ class Inspector:
 
     def show_truth(self, comparing: bool) -> None:
         self.comparing = comparing
-        self.app.chart_tabs.tab(self.error, state="normal" if self.comparing else "hidden")
+        self.app.offer_tab(self.app.chart_tabs, self.error, comparing)
         self.app.chart_tabs.select(self.error if self.comparing else self.app.curve)
         self.app.repaint()
 

@@ -56,7 +56,7 @@ class Pointer:
             *(
                 Command(
                     f"arm {n}",
-                    "Pull arm 1, 2, …" * (n == 1),
+                    "Pull the arm of that digit" * (n == 1),
                     partial(self.click, 0, (n - 1, None)),
                     "",
                     [f"Key-{n % 10}"],

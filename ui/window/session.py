@@ -61,7 +61,7 @@ class Session:
         if self._cancelling and self.worker.cancel():
             self._cancelling = False
             self.worker.add(Task(self._then_show(self.run.seek(min(self.frame.step, self.run.future.end)))), first=True)
-        if not self.worker.busy and self._steps_due():
+        if not (self.worker.busy or self.events) and self._steps_due():
             self.worker.add(Task(self._then_show(self._play_on())))
         self.worker.work()
         if self.worker.busy or self._steps_due():
@@ -230,8 +230,8 @@ class Session:
         def counted() -> Job[None]:
             futures = len(self.run.other_futures)
             yield from self.run.replay_to(self.run.step)
-            yield from job(self.run)
             self.hand_work += 1
+            yield from job(self.run)
             if len(self.run.other_futures) > futures:
                 self.events.append("This starts a new future. The old one is under Run > Bring back a future.")
 

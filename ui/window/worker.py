@@ -1,5 +1,6 @@
 """Does queued jobs a slice at a time, so that the window stays live while they run."""
 
+import gc
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,6 +10,11 @@ from time import perf_counter
 from training.jobs import Job, Progress
 
 SLICE_SECONDS = 0.025
+
+
+def calm_the_collector() -> None:
+    """A large map is hundreds of thousands of small lists, and at its default pace the collector stalls on them."""
+    gc.set_threshold(200_000, 10, 20)
 
 
 @dataclass
