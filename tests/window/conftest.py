@@ -4,7 +4,7 @@ from support import make_run
 
 
 @pytest.fixture
-def open_window(display, capfd):
+def open_window(display, capsys):
     """Opens the real window. A test fails if anything in it raised or printed."""
     drivers = []
 
@@ -16,7 +16,7 @@ def open_window(display, capfd):
     for driver in drivers:
         driver.close()
         assert not driver.crashes
-    assert capfd.readouterr().err == ""
+    assert capsys.readouterr().err == ""
 
 
 @pytest.fixture

@@ -151,7 +151,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_run_is_kept(ui, monkeyp
         patch.setattr(
             ALGORITHMS["sarsa-lambda"],
             "begin_episode",
-            lambda self: 1 / (self.Q[11][3] == 0) and setattr(self, "E", {}),
+            lambda self: 1 / (self.Q[11][3] == 0) and self.E.clear(),
         )
         ui.press("Right")
     assert isinstance(ui.crashes.pop(), ZeroDivisionError)
