@@ -162,7 +162,7 @@ class Maze(Root):
         self._board = replace(self._board, tables=tables, met=met, agent_at=self._state, record=record)
         told = story(record) if record else None
         self._story.configure(text=f"{told.happened} {told.result}" if told else "")
-        self._position.configure(text=f"Episode {max(1, self._episode):,} · step {self._steps:,}")
+        self._position.configure(text=f"Episode {max(1, self._episode):,} · move {self._steps:,}")
         self._show()
 
     def _show(self) -> None:

@@ -1,6 +1,7 @@
 """Sets TraceMaze up on first use, and starts it. Needs only the standard library.
 
 python3 start.py [ARGUMENTS]        the app, or one of its commands
+python3 start.py --run FILE.py      a program of your own that imports TraceMaze
 python3 start.py --test [...]       the tests, with any arguments for pytest
 python3 start.py --tool ruff ...    a development tool
 """
@@ -170,13 +171,16 @@ def prepare(arguments: list[str]) -> list[str]:
     choices = [DEVELOPMENT] if developing else [APP, DEVELOPMENT]
     ready = [choice for choice in choices if python_in(environment_for(choice)).exists()]
     if not ready:
-        a_command = arguments and arguments[0].isalpha()
+        a_command = arguments and (arguments[0].isalpha() or arguments[0] in ("--run", "--version"))
         if developing or a_command or {"-h", "--help"} & set(arguments):
             set_up(choices[0], say)
         else:
             require_a_window()
             set_up_in_window(APP)
     python = str(python_in(environment_for((ready or choices)[0])))
+    if arguments[:1] == ["--run"]:
+        os.environ["PYTHONPATH"] = str(HERE)
+        return [python, *arguments[1:]]
     if not developing:
         return [python, str(HERE / "main.py"), *arguments]
     os.chdir(HERE)
@@ -200,6 +204,21 @@ def main(arguments: list[str]) -> int:
         return 130
 
 
+def show_problem(problem: str) -> None:
+    with suppress(Exception):
+        import tkinter as tk
+        from tkinter import messagebox
+
+        tk.Tk().withdraw()
+        messagebox.showerror("TraceMaze cannot start", problem)
+        return
+    # Linux desktops often lack Tk, and that is then the very problem to report.
+    for command in (["zenity", "--error", "--no-markup", "--text"], ["kdialog", "--error"], ["xmessage"]):
+        if shutil.which(command[0]):
+            subprocess.call([*command, problem], stderr=subprocess.DEVNULL)
+            return
+
+
 def double_click(arguments: list[str]) -> int:
     """As `main`, for a start with no terminal to read: problems are shown in a dialog."""
     try:
@@ -208,12 +227,7 @@ def double_click(arguments: list[str]) -> int:
         problem = str(error)
     if problem:
         say(problem)
-        with suppress(Exception):  # with no Tk or no display, that line is all that can be done
-            import tkinter as tk
-            from tkinter import messagebox
-
-            tk.Tk().withdraw()
-            messagebox.showerror("TraceMaze cannot start", problem[:1500])
+        show_problem(problem[:1500])
     return 2 if problem else 0
 
 

@@ -1,9 +1,9 @@
-"""The tutorial's SARSA(λ) program, with live panels. Run it with: python examples/tutorial_loop.py"""
+"""The tutorial's SARSA(λ) program, with live panels: python3 start.py --run examples/tutorial_loop.py"""
 
 import sys
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # not needed once TraceMaze is installed
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))  # so that plain `python` finds TraceMaze too
 
 from agents import SARSALambda
 from maze_env import Maze

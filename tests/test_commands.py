@@ -11,10 +11,13 @@ import pytest
 from support import PROJECT, command, open_map, program, read_csv
 
 from agents.registry import ALGORITHMS
+from training.comparison import Comparison
 from training.results import as_text
+from training.setup import Player
 from training.statistics import RunningMean, t_975
+from ui.drawing.curves import comparison_charts
 from ui.text.numbers import brief, precise, short
-from worlds.mapfile import BUILT_IN
+from worlds.mapfile import BUILT_IN, load_world
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, rlimits or /proc")
 
@@ -259,3 +262,9 @@ def test_only_zero_is_shown_as_zero(value):
 
 def test_a_files_name_stays_text_in_a_spreadsheet():
     assert [as_text(name) for name in ("=cmd().py", "mine.py")] == ["'=cmd().py", "mine.py"]
+
+
+def test_a_return_near_zero_does_not_get_a_log_axis():
+    comparison = Comparison(load_world("maze"), [Player.named("sarsa")], {}, 1, 2, 0)
+    comparison.variants[0].curves.add(np.array([[3e-17, 4.0], [900, 6]]))
+    assert [chart.scale for chart in comparison_charts(comparison)] == ["linear", "log"]

@@ -65,6 +65,8 @@ WRONG = {
     "cut-on-ties": (WATKINS, "q-lambda", GREEDY, "a_ == Q[s_].index(max(Q[s_]))", 3),
     "no-cut": (WATKINS, "q-lambda", GREEDY, "True", 4),
     "no-last-updates": (N_STEP, "n-step-sarsa", "(end or len(self.steps) == self.n)", "len(self.steps) == self.n", 13),
+    "wrong-sign": (DICT, "sarsa-lambda", "target - Q[s][a]", "Q[s][a] - target", 1),
+    "one-table": (PANDAS, "sarsa-lambda", "self.q_table.copy()", "self.q_table", 1),
     "epsilon-reversed": (DICT, "sarsa-lambda", "> self.greedy", "< self.greedy", None),
     "first-tie": (
         DICT,

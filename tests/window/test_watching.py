@@ -199,3 +199,25 @@ def test_the_program_answers_a_real_keyboard(display):
     (kept,) = (home() / "kept runs").iterdir()
     assert program("main.py", "export", kept, "--out", home()).returncode == 0
     assert "0,0,-0.096190821" in (home() / "q.csv").read_text()
+
+
+def test_a_form_opened_by_a_click_gets_the_keyboard(ui):
+    ui.click(next(button for button in ui.app.toolbar.winfo_children() if button.winfo_class() == "TButton"))
+    ui.wait(ui.form.winfo_viewable)
+    ui.spin(0.1)
+    assert ui.app.focus_get() is ui.form.entries["alpha"]
+
+
+def test_the_keys_work_while_a_dropdown_has_the_focus(ui):
+    ui.app.scene.agent_box.focus_force()
+    ui.app.update()
+    ui.app.scene.agent_box.event_generate("<g>")
+    ui.settle()
+    assert ui.board.position == "Episode 3 · step 37"
+
+
+def test_the_tables_keep_the_agents_row_in_view_when_they_shrink(open_window):
+    ui = open_window(world="windy", steps=900)
+    for _ in range(8):
+        ui.press("Mod-plus")
+    assert ui.board.world.label(ui.board.record.numbers("move")["s"]) in ui.table_on_screen()

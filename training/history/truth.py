@@ -54,7 +54,7 @@ class Question:
 
     @property
     def name(self) -> str:
-        return f"the best ε-greedy policy's Q (ε = {self.epsilon:g})" if self.epsilon else "Q*"
+        return f"best Q at ε = {self.epsilon:g}" if self.epsilon else "Q*"
 
 
 class Truth:

@@ -27,7 +27,7 @@ Watcher = Callable[[Any], Watch | None]  # makes the Watch for one side of a pro
 class Words(NamedTuple):
     """What the controls call things."""
 
-    episode: str
+    episodes: str
     goal: str
 
 
@@ -68,6 +68,11 @@ class Process:
     @property
     def sides(self) -> Sequence["Process"]:
         return [self]
+
+    @property
+    def may_stall(self) -> bool:
+        """Whether a single step, or a snapshot, could now take long enough for a user to notice."""
+        return False
 
     def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
         """Take steps, at most up to step `until` or the end of `last_episode`. Return what stopped it, if a watch."""

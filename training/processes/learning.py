@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from itertools import chain
+from itertools import chain, islice
 from random import Random
 from typing import Any
 
@@ -20,7 +20,7 @@ DIVERGED = 1000  # an error this many times the largest possible value cannot be
 
 
 class Learning(Process):
-    words = Words("episode", "Next goal")
+    words = Words("episodes", "Next goal")
     saved = ("random", "state", "action", "reason", "next_start", "met", "earned", "totals", "limit", "last_move")
 
     agent: Learner
@@ -46,6 +46,10 @@ class Learning(Process):
     @property
     def max_steps(self) -> int:
         return self.agent.max_steps or max(10_000, 100 * len(self.world.cells))
+
+    @property
+    def may_stall(self) -> bool:
+        return len(getattr(self.agent, "pending", ())) > 50_000
 
     def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
         if self.halted or until <= self.step:
@@ -181,7 +185,10 @@ class Learning(Process):
                 return self.agent.epsilon
             if table.kind == "values":
                 return Q if table.attribute == "Q" else self.values(table.attribute)
-            return (list if table.kind == "pending" else dict)(getattr(self.agent, table.attribute))
+            data = getattr(self.agent, table.attribute)
+            if table.kind == "pending":  # numbered, and only the latest, of what may be millions
+                return [(len(data) - back, *step) for back, step in enumerate(islice(reversed(data), 100))][::-1]
+            return dict(data)
 
         panels = [(table, copy(table)) for table in self.agent.tables]
         return Tables(Q, panels, next((data for table, data in panels if table.kind == "traces"), {}))
@@ -193,4 +200,4 @@ class Learning(Process):
 
     def position(self) -> str:
         episode = max(1, self.finished + (self.state != OVER))
-        return f"Episode {episode:,} · step {self.step - self.began:,}"
+        return f"Episode {episode:,} · step {self.step:,}"

@@ -28,7 +28,7 @@ class Walker(Learner):
 
 
 class Planning(Process):
-    words = Words("sweep", "Next improvement")
+    words = Words("sweeps", "Next policy")
     saved = ("cursor", "sweeps", "since_change", "converged_at")
 
     agent: Planner
@@ -195,7 +195,7 @@ class Planning(Process):
 
     def position(self) -> str:
         if self.walk:
-            return f"Walking · step {self.step - self.began:,}"
+            return f"Walking · move {self.step - self.began:,}"
         if self.agent.converged:
             return f"Converged · {self.sweeps:,} sweeps"
         if self.agent.improvements and self.step - self.began == 1 and not self.cursor and self.model.size > 1:

@@ -31,7 +31,7 @@ def pull(
 
 
 class Pulling(Process):
-    words = Words("round of 100 pulls", "Next win")
+    words = Words("rounds of 100 pulls", "Next win")
     saved = ("luck", "regret", "wins")
 
     agent: Strategy

@@ -159,6 +159,11 @@ def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tab
         for mistake, suspect in suspects(report.reference.algorithm).items()
         for settings in candidates
     ]
+    for settings in candidates:
+        backwards = Player(report.reference.algorithm, settings | {"alpha": -float(settings["alpha"])})
+        fits.append((_first_difference(backwards, seen)[0], "wrong-sign", settings))
+    if seen[1].traces and np.array_equal(seen[1].Q, seen[1].dense_traces()):
+        report.causes.append("one-table")
     lasts, mistake, settings = max(fits, key=lambda fit: fit[0], default=(0, "", {}))
     if lasts > report.step:
         report.causes.append(mistake)

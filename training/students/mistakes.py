@@ -23,6 +23,8 @@ CAUSES = {
     "cut-on-ties": "Watkins' cut treats a tie as not greedy. Compare Q(s′,a′) with the maximum, not a′ with argmax.",
     "no-cut": "Watkins' cut is missing. Set the traces to 0 when a′ is not greedy.",
     "no-last-updates": "The last updates of n-step are missing. When an episode ends, update every step still pending.",
+    "wrong-sign": "The error has the wrong sign. δ is the target minus Q(s,a), and Q moves by plus α·δ.",
+    "one-table": "q_table and eligibility_trace are one and the same table. Make the traces a .copy().",
     "past-the-end": "It bootstraps past the end of the episode. On a terminal step the target is r alone.",
     "epsilon-reversed": "ε is the wrong way round. The tutorial's e_greedy is the chance of the greedy action, 1 − ε.",
     "first-tie": "Ties always go to the first action, as argmax and idxmax have it. Choose among the best at random.",

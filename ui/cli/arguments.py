@@ -8,6 +8,7 @@ from typing import Any
 from agents.description import Setting
 from agents.registry import ALGORITHMS
 from training.setup import SEED
+from ui import VERSION
 from worlds.errors import InputError, nearest
 
 COMMANDS = {
@@ -62,6 +63,7 @@ def parse(argv: list[str]) -> Namespace:
     if command is None:
         parser.formatter_class = RawDescriptionHelpFormatter
         parser.description = f"Without a command, opens the window. Each command has its own --help.\n\n{listed}"
+        add("--version", action="version", version=f"TraceMaze {VERSION}")
         add("file", nargs="?", type=Path, help="a map, a saved run or a lesson to open")
     if command in ("export", "check"):
         add("file", type=Path, help="a .tracemaze file" if command == "export" else "the Python file with your agent")

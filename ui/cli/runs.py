@@ -3,7 +3,6 @@
 from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from pathlib import Path
 
 import numpy as np
 
@@ -94,7 +93,7 @@ def _go_on(run: Run, steps: int | None, episodes: int | None) -> Job[None]:
         if process.at_milestone:
             return
         if steps is None:
-            yield Progress(f"{process.words.episode}s", process.finished - first_episode, episodes)
+            yield Progress(process.words.episodes, process.finished - first_episode, episodes)
         else:
             yield Progress("steps", process.step - first_step, steps)
 
@@ -116,8 +115,7 @@ def _report(run: Run, arguments: Namespace) -> None:
         print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
         if isinstance(side, Learning | Planning) and side.world.cols <= 40 and side.world.rows <= 20:
             print(_policy(side))
-    if out := arguments.out:
-        print(f"Wrote the result files to {Path(out)}")
+    print(f"Wrote the result files to {arguments.out}" if arguments.out else "To get the tables as CSV, add --out DIR.")
 
 
 def _summary(side: Process) -> str:

@@ -38,6 +38,7 @@ class HeatMap:
     columns: list[str]
     values: np.ndarray
     missing: list[list[str]]  # what to write where a value is NaN
+    lower_is_better: bool = False
 
 
 Box = tuple[float, float, float, float]
@@ -94,7 +95,9 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
         if curve.band and len(edge := pixels(curve.x, curve.band[0]) + pixels(curve.x[::-1], curve.band[1][::-1])) > 4:
             sketch.polygon(0, edge, mix(colours.page, colour, 0.2))
         if len(points := pixels(curve.x, curve.y)) > 2:
-            sketch.line(2, points, colour, 2 if len(points) < 160 or curve.band else 1)
+            sketch.line(
+                2, points, colour, 2 if len(points) < 160 or curve.band else 1, curve.colour >= len(colours.lines)
+            )
         else:
             sketch.icon(2, points[0], points[1], "dot", 9, colour)
     if chart.cursor is not None:
@@ -126,7 +129,13 @@ def draw_legend(sketch: Sketch, curves: list[Curve], y: float) -> float:
         if x + width > sketch.width and x > 6:
             x, y = 6.0, y + look.line
         colour = sketch.colours.lines[curve.colour % len(sketch.colours.lines)]
-        sketch.line(2, (x, y + look.line / 2, x + look.small, y + look.line / 2), colour, 4)
+        sketch.line(
+            2,
+            (x, y + look.line / 2, x + look.small, y + look.line / 2),
+            colour,
+            4,
+            curve.colour >= len(sketch.colours.lines),
+        )
         sketch.text(3, x + 1.4 * look.small, y + look.line / 2, curve.label, sketch.colours.ink, look.small, "w")
         x += width
     return y + look.line * bool(labelled)
@@ -139,13 +148,14 @@ def draw_heat_map(sketch: Sketch, heat: HeatMap, box: Box) -> None:
     left = box[0] + max(look.measure(f"{heat.row_name} {row}", look.small, False) for row in heat.rows) + 12
     top, bottom = box[1] + 1.3 * look.line, box[3] - 2 * look.line
     width, height = (box[2] - 6 - left) / len(heat.columns), (bottom - top) / len(heat.rows)
+    tints = colours.value_tints[:: -1 if heat.lower_is_better else 1]
     known = heat.values[np.isfinite(heat.values)]
     low, span = (known.min(), np.ptp(known) or 1.0) if len(known) else (0.0, 1.0)
     for row, name in enumerate(heat.rows):
         sketch.text(3, left - 6, top + (row + 0.5) * height, f"{heat.row_name} {name}", colours.ink, look.small, "e")
         for column, value in enumerate(heat.values[row].tolist()):
             x, y, there = left + column * width, top + row * height, np.isfinite(value)
-            tint = colours.value_tints[round((value - low) / span * 2 * LEVELS)] if there else colours.rule
+            tint = tints[round((value - low) / span * 2 * LEVELS)] if there else colours.rule
             text = precise(value, 3) if there else heat.missing[row][column]
             sketch.rectangle(0, (x, y, x + width, y + height), tint, colours.page)
             sketch.text(3, x + width / 2, y + height / 2, text, colours.ink, look.fitted(text, width - 4, look.size))

@@ -28,7 +28,7 @@ def board_labels(boards: Sequence[Board]) -> list[str]:
 def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
     """With a scale on which a few huge early values do not flatten the rest."""
     values = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves])
-    if len(values) and values.min() > 0 and values.max() > 40 * values.min():
+    if len(values) and not title.startswith("Return") and values.min() > 0 and values.max() > 40 * values.min():
         return Chart(title, x_label, curves, "log")
     if len(values) and values.min() < -200 and values.min() < -8 * abs(values.max()):
         return Chart(title, x_label, curves, "symlog")
@@ -59,7 +59,7 @@ def learning_charts(boards: Sequence[Board]) -> list[Chart]:
 
 def error_charts(boards: Sequence[Board]) -> list[Chart]:
     return [
-        Chart(f"RMS distance from {board.truth.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
+        Chart(f"RMS error from {board.truth.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
         for colour, board in enumerate(boards)
         if board.truth and len(points := np.array(board.truth.points))
     ]
@@ -108,8 +108,10 @@ def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
         missing = np.reshape(["diverged" if v.diverged else "…" for v in variants], shape).tolist()
         for measure, name in enumerate(("return", "steps")):
             means = np.reshape([v.curves.mean[measure].mean() if v.curves.count else np.nan for v in variants], shape)
-            title = f"{algorithm.title}: mean {name} per episode"
-            maps.append(HeatMap(title, row_name, rows, column_name, columns, means, missing))
+            title = f"{algorithm.title}: mean {name}, blue is {'higher' if name == 'return' else 'fewer'}"
+            maps.append(
+                HeatMap(title, row_name, rows, column_name, columns, means, missing, lower_is_better=name == "steps")
+            )
     return maps
 
 

@@ -127,7 +127,11 @@ def charts_figure(charts: Sequence[Chart | HeatMap]) -> Figure:
 
 
 def _heat_map(axes: Any, heat: HeatMap) -> None:
-    axes.imshow(heat.values, cmap=LinearSegmentedColormap.from_list("values", LIGHT.value_tints), aspect="auto")
+    axes.imshow(
+        heat.values,
+        cmap=LinearSegmentedColormap.from_list("values", LIGHT.value_tints[:: -1 if heat.lower_is_better else 1]),
+        aspect="auto",
+    )
     axes.set_xticks(range(len(heat.columns)), heat.columns)
     axes.set_yticks(range(len(heat.rows)), heat.rows)
     axes.set(xlabel=heat.column_name, ylabel=heat.row_name)

@@ -20,6 +20,7 @@ class Marks:
     layers: set[str] = field(default_factory=lambda: set(LAYERS))
     all_rows: bool = False
     true_chances: bool = False
+    limit: float | None = None  # the value with the strongest tint, where it is not each table's own largest
     hover: Spot | None = None
     selected: Spot | None = None
     breakpoints: set[int] = field(default_factory=set)
@@ -38,6 +39,8 @@ class Touched:
 def touched(record: Record | None) -> Touched:
     if record is None:
         return Touched()
+    if pull := record.numbers("pull"):
+        return Touched(focus=pull["arm"] - 1)
     move, following = record.numbers("move") or record.numbers("choose"), record.numbers("choose_next")
     backup = record.numbers("outcomes")
     imagined = [(n["s"], n["a"], n["s2"]) for _, n, _ in record.shown if n.get("imagined")]

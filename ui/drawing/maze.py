@@ -34,7 +34,9 @@ class MazeDrawing:
         self.world: World = board.world
         self.colours, self.cell = sketch.colours, view.cell
         self.values = board.truth.error if board.truth else board.tables.Q
-        self.limit = value_limit(self.values if board.truth is None else self.values[self.world.standable])
+        self.limit = (
+            value_limit(self.values[self.world.standable]) if board.truth else marks.limit or value_limit(self.values)
+        )
         self.states = (np.array(view.rows)[:, None] * self.world.cols + np.array(view.cols)).astype(np.intp).ravel()
         self.traces = board.tables.traces if "traces" in marks.layers else {}
         self.numbered = "numbers" in marks.layers and self.cell >= NUMBERED and board.tables.V is None
@@ -101,7 +103,7 @@ class MazeDrawing:
                     SIGNS, *view.point(s, 0.05, 0.02), "S", colours.accent, max(9, round(cell * 0.11)), "nw", True
                 )
             if self.board.truth and self.board.truth.wrong[s]:
-                sketch.icon(SIGNS, *view.point(s), "ring", cell * 0.62, colours.footprint)
+                sketch.icon(SIGNS, *view.point(s), "ring", cell * (0.31 if self.numbered else 0.72), colours.footprint)
             if self.world.rules.wind and (push := self.world.rules.wind[s % self.world.cols]):
                 sketch.icon(GRID, *view.point(s, 0.86, 0.86), f"wind{int(push < 0)}", cell * 0.2, colours.faint, 0.55)
         places = FOOTPRINT_BESIDE_NUMBER if self.numbered else FOOTPRINT_AT

@@ -43,8 +43,9 @@ def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> No
         body = (x0, 3, x1, bottom + 2.1 * look.line)
         sketch.rectangle(0, body, colours.lit if pulled else colours.floor, edge, 2 if pulled or hovered else 1)
         sketch.rectangle(1, (x0 + 1, 4, x1 - 1, 1.3 * look.line), colours.wall)
-        title = f"+{pull['r']}" if pulled and pull["r"] else str(arm + 1)
-        sketch.text(2, middle, 0.72 * look.line, title, colours.gold if pulled else "#ffffff", look.size, bold=True)
+        sketch.text(2, middle, 0.72 * look.line, str(arm + 1), "#ffffff", look.size, bold=True)
+        if pulled and pull["r"]:
+            sketch.icon(4, x1 - 0.5 * look.size, 1.3 * look.line, "goal", 1.5 * look.size, colours.gold)
         inner = (x0 + 0.16 * width, x1 - 0.16 * width)
         if draw:
             _beta_curve(sketch, draw["beta"][0][arm], draw["beta"][1][arm], inner, (top, bottom))
@@ -63,6 +64,7 @@ def draw_slots(sketch: Sketch, board: Board, marks: Marks, first: int = 0) -> No
         sketch.text(2, middle, bottom + 1.55 * look.line, count, colours.ink, min(size, look.small))
 
     legend = "blue: belief · dot: its draw" if draw else "blue: mean" + " · orange: bonus" * bool(bonus)
+    legend += " · star: it paid"
     legend += " · dashes: true chance" * marks.true_chances
     if len(shown) < len(board.world.chances):
         legend += f" · arms {shown[0] + 1}–{shown[-1] + 1} of {len(board.world.chances):,}"

@@ -87,7 +87,7 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
             sketch.text(
                 WORDS, layout.left(panel, a) + layout.cell_width / 2, 1.5 * look.line, arrow, colours.ink, look.size
             )
-        cells = _cells(sketch, board, table, data)
+        cells = _cells(sketch, board, table, data, marks.limit)
         for row, s in enumerate(states):
             for a, (text, tint) in enumerate(cells(s)):
                 box = x0, y0, x1, y1 = layout.box(panel, row, a)
@@ -112,10 +112,10 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
         sketch.text(BOXES, sketch.width - 4, sketch.height - 2, key, colours.faint, look.small, "se")
 
 
-def _cells(sketch: Sketch, board: Board, table: Table, data: Any) -> Cells:
+def _cells(sketch: Sketch, board: Board, table: Table, data: Any, shared_limit: float | None) -> Cells:
     colours = sketch.colours
     if table.kind == "values":
-        limit, tints = value_limit(data), colours.value_tints
+        limit, tints = shared_limit or value_limit(data), colours.value_tints
         return lambda s: [(short(q), tints[n]) for q, n in zip(data[s].tolist(), tint_levels(data[s], limit).tolist())]
     if table.kind == "traces":
         scale = colours.scale(colours.trace)
@@ -141,8 +141,9 @@ def _cells(sketch: Sketch, board: Board, table: Table, data: Any) -> Cells:
     return lambda s: [(short(chance), greys[share_level(chance)]) for chance in chances(s)]
 
 
-def _draw_pending(sketch: Sketch, board: Board, pending: list[tuple[int, int, float]], box: tuple[int, ...]) -> None:
+def _draw_pending(
+    sketch: Sketch, board: Board, pending: list[tuple[int, int, int, float]], box: tuple[int, ...]
+) -> None:
     room = max(1, (box[3] - box[1]) // sketch.look.line - 1)
-    first = max(0, len(pending) - room)
-    rows = [(f"{n:,}", board.world.label(s), ARROWS[a], r) for n, (s, a, r) in enumerate(pending[first:], first + 1)]
+    rows = [(f"{number:,}", board.world.label(s), ARROWS[a], r) for number, s, a, r in pending[-room:]]
     draw_listing(sketch, Listing(("", "s", "a", "r"), rows), box)

@@ -21,11 +21,17 @@ def put(widget: tk.Widget, box: Box | None) -> None:
 class BoardPanels:
     def __init__(self, parent: tk.Misc, view: View) -> None:
         self.holder = ttk.Frame(parent)
-        self.caption = ttk.Label(self.holder, style="Caption.TLabel", anchor="center")
+        self.caption = ttk.Label(self.holder, style="Caption.TLabel", anchor="center", justify="center")
+        self.holder.bind("<Configure>", lambda event: self.caption.configure(wraplength=event.width))
         self.stage = Stage(self.holder, view)
         self.stage.pack(side="bottom", fill="both", expand=True)
         self.tables = TablePanel(parent, view)
         self._caption = "", ""
+        self.stage.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
+
+    def _bring_row_into_view(self) -> None:
+        if spot := self.stage.view.marks.hover:
+            self.tables.keep_in_view(spot[0])
 
     def place(self, stage: Box | None, tables: Box | None) -> None:
         put(self.holder, stage)

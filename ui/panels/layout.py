@@ -35,13 +35,15 @@ def arrange(boards: list[Board], shown: Collection[str], look: Look, width: int,
     choices = [_in_rows(len(boards), width, split, tables) | below]
     if not alone:
         rows = (9.5 * look.line if split > 20 * look.line else 0.45 * split) * ("tables" in shown)
+        if tables and width > 90 * look.size:
+            choices.append(_abreast(width, split, 0.85 * natural_width(look)) | below)
         choices.append(_in_columns(width, split, rows) | below)
     if isinstance(board.world, Slots):
         return choices[-1 if "tables" not in shown else 0]
     if alone and all(panel in shown for panel in PANELS):
         # The maze may take height from the chart beneath it or, on a wide screen, a whole column.
         short = max(split, height - sliders - 8.5 * look.line)
-        left = min(width - 62 * look.size, (height - sliders) * board.world.cols / board.world.rows)
+        left = min(width - 54 * look.size, (height - sliders) * board.world.cols / board.world.rows)
         choices += [
             _tall(width - tables, short, split, width, height, sliders),
             _wide(left, split, width, height, sliders),
@@ -79,6 +81,15 @@ def _in_columns(width: float, height: float, tables: float) -> Boxes:
         right = left + (width - GAP) / 2
         boxes[f"stage {index}"] = left, 0, right, height - tables
         boxes[f"tables {index}"] = left, height - tables, right, height - GAP / 2
+    return boxes
+
+
+def _abreast(width: float, height: float, tables: float) -> Boxes:
+    boxes = _in_columns(width, height, 0)
+    for index in range(2):
+        left, _, right, _ = boxes[f"stage {index}"]
+        boxes[f"stage {index}"] = left, 0, right - tables, height
+        boxes[f"tables {index}"] = right - tables, 0, right, height - GAP / 2
     return boxes
 
 

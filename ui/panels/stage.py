@@ -40,10 +40,7 @@ class Stage(Surface):
         if not old or _size(old) != _size(board):
             self.camera, self._first_arm = Camera(), 0
         elif old.record is not board.record:
-            pull = board.record and board.record.numbers("pull")
-            self._follow = (
-                pull["arm"] - 1 if pull else touched(board.record).focus if board.agent_at is None else board.agent_at
-            )
+            self._follow = touched(board.record).focus if board.agent_at is None else board.agent_at
         self.redraw()
 
     def keep_in_view(self, state: int) -> None:

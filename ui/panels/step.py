@@ -36,7 +36,12 @@ class StepPanel(Scrolling):
             y = sketch.paragraph(PAD, y, told.happened, colours.ink, look.size)
             formula = WAITING if self.waiting else told.formula
             size = max(look.small, look.fitted(formula, sketch.width - 2 * PAD, look.size + 2, True))
-            y = sketch.paragraph(PAD, y + 1, formula, colours.accent, size, bold=True)
+            parts = [formula]
+            if look.measure(formula, size, True) > sketch.width - 3 * PAD and formula.count(" = ") > 1:
+                name, symbols, numbers = formula.split(" = ", 2)
+                parts = [f"{name} = {symbols}", f"= {numbers}"]
+            for part in parts:
+                y = sketch.paragraph(PAD, y + 1, part, colours.accent, size, bold=True)
             y = sketch.paragraph(PAD, y + 1, told.result, colours.ink, look.size)
         # The pseudocode starts at the same height on most steps, so that it does not jump while playing.
         lines = board.algorithm.pseudocode

@@ -28,10 +28,15 @@ class TablePanel(Scrolling):
         self.bind("<Leave>", lambda _: self.hover(None))
         self.bind("<Button-1>", lambda event: (spot := self.spot_at(event)) and self.on_click(spot))
 
+        self.bind("<Configure>", self._resized)
+
+    def _resized(self, _: object) -> None:
+        self._follow = touched(self.board.record).focus if self.board else None
+        self.redraw()
+
     def show(self, board: Board) -> None:
         if not self.board or self.board.record is not board.record:
-            pull = board.record and board.record.numbers("pull")
-            self._follow = pull["arm"] - 1 if pull else touched(board.record).focus
+            self._follow = touched(board.record).focus
         self.board = board
         self.redraw()
 

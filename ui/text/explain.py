@@ -113,7 +113,8 @@ def _changes(record: Record, digits: int) -> list[str]:
     notes = ["s′ is terminal, so it is worth 0."] if delta and move and move["terminal"] and "next_q" in delta else []
     if not writes:
         return [*notes, "No value changed."] if delta and record.paused_at is None else notes
-    first = next((write for write in writes if delta and (write.s, write.a) == (delta["s"], delta["a"])), writes[0])
+    about = delta or move or {}
+    first = next((write for write in writes if (write.s, write.a) == (about.get("s"), about.get("a"))), writes[0])
     others = len({(write.s, write.a) for write in writes}) - 1
     text = f"{pair_name(record.world, first.s, first.a, first.table)}: "
     text += f"{precise(first.before, digits)} → {precise(first.after, digits)}"

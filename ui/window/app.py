@@ -15,6 +15,7 @@ from training.jobs import Job
 from training.lesson import PANELS
 from training.run import Run
 from ui.drawing.curves import board_labels, learning_charts
+from ui.drawing.look import value_limit
 from ui.panels.banner import Banner
 from ui.panels.board import BoardPanels, put
 from ui.panels.charts import ChartPanel
@@ -34,6 +35,7 @@ from worlds.errors import InputError
 
 TOOLBAR, EDITOR, LESSON, NOTICE, PANES, TRANSPORT, STATUS = range(7)
 KEEP_AFTER_MS = 700
+NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
 class App(Root):
@@ -95,6 +97,10 @@ class App(Root):
             for name, widget in (("sliders", self.sliders), ("charts", self.chart_tabs), ("step", self.step_tabs)):
                 put(widget, boxes.get(name))
 
+    def come_forward(self) -> None:
+        self.lift()
+        self.boards[0].stage.focus_force()
+
     def offer_tab(self, tabs: ttk.Notebook, page: tk.Widget, offered: bool) -> None:
         if (str(tabs.tab(page, "state")) == "normal") != offered:
             if not offered and tabs.select() == str(page):
@@ -121,7 +127,9 @@ class App(Root):
     def _turn(self) -> None:
         self._tick = None
         session = self.session
-        delay = session.tick()
+        # Painting beside a busy thread is slow, so a frame that a thread has left is painted before more work starts.
+        unpainted = session.frame is not self.frame_shown and session.playing and not session.worker.busy
+        delay = 0.0 if unpainted else session.tick()
         try:
             if session.frame is not self.frame_shown or self._repaint:
                 began = perf_counter()
@@ -151,9 +159,14 @@ class App(Root):
             painter(frame)
         self.sliders.show(self.board.algorithm.settings, self.board.settings)
         self._arrange()
+        # Two agents' tints are on one scale, so that they can be compared.
+        pair = frame.boards if len(frame.boards) > 1 else []
+        self.view.marks.limit = max((value_limit(board.tables.Q) for board in pair), default=None)
         labels = board_labels(frame.boards)
         for index, (panel, board) in enumerate(zip(self.boards, frame.boards)):
-            caption = f"{'▸ ' * (board is self.board)}{labels[index]}  ·  {board.position}" * (len(labels) > 1)
+            caption = f"{'▸ ' * (board is self.board)}{labels[index]}  ·  {board.position.replace(' ', NO_BREAK)}" * (
+                len(labels) > 1
+            )
             panel.show(self.retouch(board), caption, self.view.look.colours.lines[index])
         self.step_panel.show(self.board, self.session.waiting)
         self.curve.redraw()

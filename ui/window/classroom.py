@@ -129,7 +129,13 @@ class Classroom:
             Field("settings", "Its settings", "", "Those that differ, as in: lambda=0. Its sliders work later, too."),
             Field("moves", "It takes", MODES[0], "With the same moves, only the update rules differ.", MODES),
         ]
-        Form(self.app, "Side by side", fields, accept, f"Beside {first.algorithm.title}, on the same world and seed.")
+        Form(
+            self.app,
+            "Side by side",
+            fields,
+            accept,
+            f"Beside {first.algorithm.title}, on the same world and seed. Both start from step 0.",
+        )
 
     def keep_one(self) -> None:
         setup = self.scene.current()

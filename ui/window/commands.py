@@ -26,9 +26,16 @@ KEY_NAMES = {
     "bracketleft": "[",
     "bracketright": "]",
 }
-# Widgets that keep plain keys for themselves while they have the focus.
-TYPING = ("TEntry", "TSpinbox", "TCombobox", "TScale", "TNotebook", "Listbox")
-PRESSED_BY = {"TButton": "<Return>", "TCheckbutton": "<space>", "TRadiobutton": "<space>"}
+# While they have the focus, these widgets keep every plain key for themselves, and those keep a few.
+TYPING = ("TEntry", "Listbox")
+ARROW_KEYS = ("<Left>", "<Right>", "<Up>", "<Down>")
+OWN_KEYS = {
+    "TButton": ("<Return>",),
+    "TRadiobutton": ("<space>",),
+    "TCombobox": ("<Up>", "<Down>"),
+    "TScale": ARROW_KEYS,
+    "TNotebook": ARROW_KEYS,
+}
 MENUS = ("File", "Edit", "Run", "Debug", "View", "Class", "Lessons", "Help")
 
 
@@ -66,7 +73,7 @@ class Commands:
             self._menu(name)
         root.configure(menu=self.bar)
         # After a click the keys go back to the run; a control keeps them only when it is reached with Tab.
-        root.bind("<ButtonRelease-1>", self._release_focus, add="+")
+        root.bind("<Button-1>", self._release_focus, add="+")
 
     def add(self, *commands: Command) -> None:
         for command in commands:
@@ -100,6 +107,12 @@ class Commands:
             if parent is self.bar:
                 self.bar.add_cascade(label=path, menu=self._menus[path], underline=0)
         return self._menus[path]
+
+    def fill_all(self) -> None:
+        """Menus are filled as they open, but macOS may not open one that is empty."""
+        for name in MENUS:
+            if self._menus[name].index("end") is None:
+                self.fill_menu(name)
 
     def fill_menu(self, path: str) -> tk.Menu:
         generated = self._generated.get(path, list)()
@@ -141,7 +154,7 @@ class Commands:
     def _pressed(self, sequence: str, event: Any) -> str | None:
         kind = event.widget.winfo_class() if isinstance(event.widget, tk.Misc) else "Listbox"
         plain = MODIFIER not in sequence and not re.match(r"<(F\d|Escape)", sequence)
-        if (plain and kind in TYPING) or PRESSED_BY.get(kind) == sequence:
+        if (plain and kind in TYPING) or sequence in OWN_KEYS.get(kind, ()):
             return None
         # Several commands may share a key, in modes that exclude each other.
         for command in self._by_key[sequence]:
@@ -151,8 +164,5 @@ class Commands:
         return None
 
     def _release_focus(self, event: Any) -> None:
-        if isinstance(event.widget, tk.Misc) and event.widget.winfo_exists():
-            typed_into = event.widget.winfo_class() in ("TEntry", "TSpinbox", "TCombobox", "Menu")
-            focus = self.root.tk.call("focus")
-            if not typed_into and focus and str(self.root.tk.call("winfo", "toplevel", focus)) == ".":
-                self.home().focus_set()
+        if isinstance(event.widget, tk.Misc) and event.widget.winfo_class() not in ("TEntry", "TCombobox", "Menu"):
+            self.home().focus_set()

@@ -222,7 +222,7 @@ class CompareWindow(ttk.Toplevel):
             return run
 
         self.scene.script = {}
-        self.app.start(played, self.app.lift, blocks=setup.runs_user_code)
+        self.app.start(played, self.app.come_forward, blocks=setup.runs_user_code)
 
     def export_picture(self, comparison: Comparison) -> None:
         charts = self.nametowidget(self.tabs.select()).charts()

@@ -7,6 +7,7 @@ import traceback
 
 import ttkbootstrap as ttk
 
+from ui import VERSION
 from ui.window.forms import Dialog
 from ui.window.preferences import home
 
@@ -19,7 +20,8 @@ class CrashDialog(Dialog):
 
 def report_crash(window: tk.Tk, error: BaseException) -> None:
     log = home() / "errors.log"
-    heading = f"{time.ctime()}, Python {platform.python_version()}, Tk {tk.TkVersion}, {platform.platform()}"
+    versions = f"TraceMaze {VERSION}, Python {platform.python_version()}, Tk {tk.TkVersion}"
+    heading = f"{time.ctime()}, {versions}, {platform.platform()}"
     try:
         log.parent.mkdir(parents=True, exist_ok=True)
         full = log.exists() and log.stat().st_size > MOST_LOG_BYTES

@@ -58,6 +58,7 @@ class Window(App):
         self._paint()
         self.deiconify()
         self.boards[0].stage.focus_force()
+        self.after(300, self.commands.fill_all)
 
 
 def open_window(arguments: Namespace) -> None:
@@ -72,8 +73,11 @@ def open_window(arguments: Namespace) -> None:
     try:
         world = load_world(map_file) if map_file else None
         file = None if map_file else file
-    except AmbiguousWalls:
-        file, arguments.world = Path(map_file), None  # the window can ask
+    except InputError as error:
+        # The window can ask about walls, and is the only place for a message when there is no terminal.
+        if sys.stderr and not isinstance(error, AmbiguousWalls):
+            raise
+        file, arguments.world = Path(map_file), None
     window = Window(Run(setup_of(arguments, world=world)))
     if file:
         window.files.open(file)

@@ -62,7 +62,9 @@ class Session:
             self._cancelling = False
             self.worker.add(Task(self._then_show(self.run.seek(min(self.frame.step, self.run.future.end)))), first=True)
         if not (self.worker.busy or self.events) and self._steps_due():
-            self.worker.add(Task(self._then_show(self._play_on())))
+            self.worker.add(
+                Task(self._then_show(self._play_on()), blocks=any(side.may_stall for side in self.run.process.sides))
+            )
         self.worker.work()
         if self.worker.busy or self._steps_due():
             return 0.0

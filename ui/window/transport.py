@@ -92,7 +92,7 @@ class Transport:
             self._shown = shown
             self.buttons["play"].configure(text="Pause" if session.playing else "Play")
             self.drive_button.configure(bootstyle="warning" if session.driving else "default")
-            self.goal_button.configure(text=frame.words.goal.replace("improvement", "policy"))
+            self.goal_button.configure(text=frame.words.goal)
         if (position := frame.boards[0].position) != self._position:
             self._position = position
             self.position.configure(text=position, width=max(22, len(position)))
@@ -124,8 +124,8 @@ class Transport:
         self.app.status.say(how if self.session.driving else "")
 
     def ask_episodes(self) -> None:
-        unit = self.app.frame_shown.words.episode
-        field = Field("count", "How many", 100, f"Runs flat out. Each is one {unit}.")
+        unit = self.app.frame_shown.words.episodes
+        field = Field("count", unit.capitalize(), 100, "How many to run, flat out.")
         Form(
             self.app,
             "Train",
