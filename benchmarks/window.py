@@ -214,6 +214,7 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
         yield timed("open the run", lambda: app.files.open(saved))
         yield timed("change α", lambda: session.change_setting("alpha", 0.2))
         watched.do(app.editor.toggle)
+        watched.spin(0.2)
         yield timed("paint a wall", lambda: app.editor.brush(1), lambda: app.editor.brush(None))
         yield timed("zoom", lambda: app.display.zoom_maze(3))
         yield timed("export PNG", lambda: app.exports.maze(scratch("maze.png")))

@@ -7,7 +7,7 @@ from typing import Any
 from training.processes.base import Process
 
 REPLAY_SECONDS = 0.02
-FIRST_BUDGET, LAST_BUDGET = 80_000_000, 300_000_000  # bytes: up to a million steps, and at most
+FIRST_BUDGET, LAST_BUDGET = 92_000_000, 300_000_000  # bytes: up to a million steps, and at most
 MOST = 2000
 NEARBY = 4  # the latest ones outlive any thinning, which keeps stepping back quick wherever the user is
 

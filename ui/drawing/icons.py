@@ -56,7 +56,7 @@ ICONS: dict[str, Icon] = {
     "ring": [([*_oval(0, 0, 1), (1, 0), (0.72, 0), *reversed(_oval(0, 0, 0.72))], None)],
     **{f"arrow{action}": _turned(_ARROW, action) for action in range(4)},
     **{f"feet{action}": _turned(_FEET, action) for action in range(4)},
-    **{f"wind{action}": _turned([(_GUST, None)], action) for action in range(2)},
+    "wind": [(_GUST, None)],
 }
 
 

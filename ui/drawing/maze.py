@@ -105,7 +105,10 @@ class MazeDrawing:
             if self.board.truth and self.board.truth.wrong[s]:
                 sketch.icon(SIGNS, *view.point(s), "ring", cell * (0.31 if self.numbered else 0.72), colours.footprint)
             if self.world.rules.wind and (push := self.world.rules.wind[s % self.world.cols]):
-                sketch.icon(GRID, *view.point(s, 0.86, 0.86), f"wind{int(push < 0)}", cell * 0.2, colours.faint, 0.55)
+                # A plain line, since Tk blends icons slowly and a windy map would have one in most cells.
+                base, tip = (0.92, 0.82) if push > 0 else (0.82, 0.92)
+                gust = *view.point(s, 0.76, base), *view.point(s, 0.85, tip), *view.point(s, 0.94, base)
+                sketch.line(GRID, gust, colours.faint, 2)
         places = FOOTPRINT_BESIDE_NUMBER if self.numbered else FOOTPRINT_AT
         for (s, a), trace in self.traces.items():
             if trace > 0.002 and view.shows(s):
@@ -198,7 +201,7 @@ class MazeDrawing:
         name = "Q − exact" if self.board.truth else "Q"
         keys = [("feet2", colours.footprint, "trace")] * any(t.kind == "traces" for t, _ in self.board.tables.panels)
         keys += [("ring", colours.footprint, "not optimal")] * bool(self.board.truth)
-        keys += [("arrow2", colours.ink, "greedy"), *[("wind0", colours.faint, "wind")] * any(wind)]
+        keys += [("arrow2", colours.ink, "greedy"), *[("wind", colours.faint, "wind")] * any(wind)]
         keys += [("dashes", colours.footprint, "imagined")] * any(
             t.kind == "model" for t, _ in self.board.tables.panels
         )
