@@ -63,7 +63,7 @@ class Table:
     """An attribute of the agent that the window shows.
 
     values:  a list of rows, table[s][a]        traces:  a mapping, table[s, a]
-    model:   a dict, table[s, a] = r, s′, end   pending: a list of (s, a, r)
+    model:   a dict, table[s, a] = s, a, r, s′, … pending: a list of (s, a, r)
     policy:  the chance of each action
     """
 

@@ -8,6 +8,7 @@ from agents.learners.q_learning import QLearning
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
 
 PLANNING_STEPS = Setting("planning-steps", "planning", 20, "Imagined updates after each real step.", high=1000)
+Memory = tuple[int, int, float, int, bool, int]  # s, a, r, s′, whether s′ is terminal, and its place in the list
 
 
 class DynaQ(QLearning):
@@ -26,22 +27,24 @@ class DynaQ(QLearning):
     planning_steps: int
 
     def prepare(self) -> None:
-        self.model: dict[tuple[int, int], tuple[float, int, bool]] = {}
-        self.pairs: list[tuple[int, int]] = []  # the model's keys, in a form that can be drawn from
+        self.model: dict[tuple[int, int], Memory] = {}
+        self.memories: list[Memory] = []  # the model's values, in a form that can be drawn from
+
+    def remember(self, s: int, a: int, r: float, s2: int, terminal: bool) -> None:
+        index = self.model[s, a][-1] if (s, a) in self.model else len(self.memories)
+        self.model[s, a] = memory = s, a, r, s2, terminal, index
+        self.memories[index : index + 1] = [memory]
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         largest = super().learn(s, a, r, s2, a2, terminal)
-        Q, model, pairs, note = self.Q, self.model, self.pairs, self.note
-        if (pair := (s, a)) not in model:
-            pairs.append(pair)
-        model[pair] = r, s2, terminal
+        self.remember(s, a, r, s2, terminal)
+        Q, memories, note = self.Q, self.memories, self.note
         if note:
-            note("remember", known=len(pairs))
+            note("remember", known=len(memories))
 
-        alpha, gamma, random, known = self.alpha, self.gamma, self.random, len(pairs)
+        alpha, gamma, random, known = self.alpha, self.gamma, self.random, len(memories)
         for _ in range(self.planning_steps):
-            s, a = pair = pairs[int(random() * known)]
-            r, s2, terminal = model[pair]
+            s, a, r, s2, terminal, _ = memories[int(random() * known)]
             delta = r + gamma * (0.0 if terminal else max(Q[s2])) - Q[s][a]
             Q[s][a] += alpha * delta
             if note:
@@ -52,9 +55,8 @@ class DynaQ(QLearning):
 
     def renumber(self, new_number: Mapping[int, int], states: int) -> None:
         super().renumber(new_number, states)
-        self.model = {
-            (new_number[s], a): (r, new_number[s2], terminal)
-            for (s, a), (r, s2, terminal) in self.model.items()
-            if s in new_number and s2 in new_number
-        }
-        self.pairs = list(self.model)
+        old = self.memories
+        self.prepare()
+        for s, a, r, s2, terminal, _ in old:
+            if s in new_number and s2 in new_number:
+                self.remember(new_number[s], a, r, new_number[s2], terminal)

@@ -125,7 +125,7 @@ def _cells(sketch: Sketch, board: Board, table: Table, data: Any, shared_limit: 
         def remembered(s: int, a: int) -> tuple[str, str]:
             if (s, a) not in data:
                 return "", colours.floor
-            r, s2, _ = data[s, a]
+            r, s2 = data[s, a][2:4]
             tint = colours.value_tints[tint_levels(np.array(r), board.world.largest_reward or 1.0)]
             return board.world.label(s2).strip("()") + (f" {precise(r, 1)}" if r else ""), tint
 
