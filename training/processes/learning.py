@@ -49,7 +49,8 @@ class Learning(Process):
 
     @property
     def may_stall(self) -> bool:
-        return len(getattr(self.agent, "pending", ())) > 50_000
+        tables = sum(table.kind == "values" for table in self.agent.tables)
+        return len(getattr(self.agent, "pending", ())) > 50_000 or tables * len(self.world.cells) > 100_000
 
     def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
         if self.halted or until <= self.step:
