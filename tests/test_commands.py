@@ -268,3 +268,10 @@ def test_a_return_near_zero_does_not_get_a_log_axis():
     comparison = Comparison(load_world("maze"), [Player.named("sarsa")], {}, 1, 2, 0)
     comparison.variants[0].curves.add(np.array([[3e-17, 4.0], [900, 6]]))
     assert [chart.scale for chart in comparison_charts(comparison)] == ["linear", "log"]
+
+
+def test_a_curve_ends_where_a_run_diverged(tmp_path, capsys):
+    rows = compare(tmp_path, "--world", "windy", "--vary", "alpha=0.1,1", "--vary", "lambda=0,1", "--runs", 2)
+    last = {(row["alpha"], row["lambda"]): row["return_mean"] for row in rows if row["episode"] == "100"}
+    assert (last["1.0", "1.0"], bool(last["0.1", "0.0"])) == ("", True)
+    assert "diverged in 2 of the runs" in capsys.readouterr().out

@@ -13,7 +13,7 @@ from training.jobs import finish
 from training.run import Run
 from training.savefile import SavedRun, save_run
 from training.setup import Player, Setup
-from ui.text.explain import details
+from ui.text.explain import details, story
 from worlds.editing import paint, resize
 from worlds.errors import InputError
 from worlds.grid import World
@@ -232,3 +232,9 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
         run.recorded_step()
         assert run.checkpoints.size <= 150_000
     assert max(step - run.checkpoints.before(step) for step in range(900)) < 300
+
+
+def test_a_small_change_is_told_with_enough_digits_to_see_it():
+    run = make_run("sarsa", "SG", settings={"initial-q": 0.9999})
+    finish(run.drive(RIGHT))
+    assert story(run.records[0]).result.startswith("Q((0,0),→): 0.9999 → 0.99991.")

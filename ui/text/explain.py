@@ -116,6 +116,8 @@ def _changes(record: Record, digits: int) -> list[str]:
     about = delta or move or {}
     first = next((write for write in writes if (write.s, write.a) == (about.get("s"), about.get("a"))), writes[0])
     others = len({(write.s, write.a) for write in writes}) - 1
+    while digits < 17 and precise(first.before, digits) == precise(first.after, digits):
+        digits += 1  # a change must never read as none
     text = f"{pair_name(record.world, first.s, first.a, first.table)}: "
     text += f"{precise(first.before, digits)} → {precise(first.after, digits)}"
     return [text + (f", and {counted(others, 'more pair')}." if others else "."), *notes]
