@@ -74,10 +74,9 @@ class Run:
     ) -> Any:
         """Go on for about `seconds` at most, and no further than a milestone. Return what a watcher stopped it with."""
         process, deadline = self.process, perf_counter() + seconds
-        watcher = any_of([*(observer.watcher for observer in self.observers), *watchers])
         while process.step < until and process.finished < last_episode and not process.halted:
             began, start = perf_counter(), process.step
-            hit = self._advance(min(until, start + self._chunk), last_episode, watcher)
+            hit = self._advance(min(until, start + self._chunk), last_episode, watchers)
             now = perf_counter()
             if self.checkpoints:
                 self.checkpoints.offer(process, now - began)
@@ -96,19 +95,19 @@ class Run:
         if process.halted:
             return None
         records = [Record(side.world, paused_at=at) for side, at in zip(process.sides, [*pause_at, None, None])]
-        watcher = any_of([*(observer.watcher for observer in self.observers), *watchers])
         began = perf_counter()
         with ExitStack() as stack:
             for side, record in zip(process.sides, records):
                 stack.enter_context(side.recording(record))
-            hit = self._advance(process.step + 1, FOREVER, watcher)
+            hit = self._advance(process.step + 1, FOREVER, watchers)
         if self.checkpoints:
             self.checkpoints.offer(process, (perf_counter() - began) / 4)  # a replay does not pay for the record
         self._arrive()
         self.records = [record if record.world is process.world else None for record in records]
         return hit
 
-    def _advance(self, until: int, last_episode: int, watcher: Watcher | None) -> Any:
+    def _advance(self, until: int, last_episode: int, watchers: Sequence[Watcher]) -> Any:
+        watcher = any_of([*(observer.watcher for observer in self.observers), *watchers])
         future, step = self.future, self.process.step
         upcoming = future.changes[bisect_right(future.changes, step, key=STEP_OF) :][:1]
         until = min(until, *(change.step for change in upcoming), future.end if step < future.end else FOREVER)
@@ -152,6 +151,10 @@ class Run:
             self.forward(step)
             if self.step < step:
                 yield Progress(doing, self.step - start, step - start)
+
+    def refresh(self) -> Job[None]:
+        """Rebuild the current step's state, if an error or a cancelled change has left it stale."""
+        yield from self.replay_to(self.step)
 
     def _restore(self, checkpoint: int) -> None:
         assert self.checkpoints

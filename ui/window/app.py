@@ -33,7 +33,7 @@ from ui.window.status import StatusLine
 from ui.window.worker import calm_the_collector
 from worlds.errors import InputError
 
-TOOLBAR, EDITOR, LESSON, NOTICE, PANES, TRANSPORT, STATUS = range(7)
+TOOLBAR, EDITOR, LESSON, NOTICE, BODY, TRANSPORT, STATUS = range(7)
 KEEP_AFTER_MS = 700
 NO_BREAK = "\N{NO-BREAK SPACE}"
 
@@ -65,12 +65,12 @@ class App(Root):
 
     def _lay_out(self) -> None:
         self.columnconfigure(0, weight=1)
-        self.rowconfigure(PANES, weight=1)
+        self.rowconfigure(BODY, weight=1)
         self.toolbar = Toolbar(self)
         self.toolbar.grid(row=TOOLBAR, column=0, sticky="ew")
         self.lesson_card, self.notice = Banner(self, LESSON, "Lesson"), Banner(self, NOTICE, "Notice")
         self.body = ttk.Frame(self)
-        self.body.grid(row=PANES, column=0, sticky="nsew", padx=6)
+        self.body.grid(row=BODY, column=0, sticky="nsew", padx=6)
         self.boards = [BoardPanels(self.body, self.view) for _ in range(2)]
         self.commands = Commands(self, lambda: self.boards[0].stage)
         self.sliders = Sliders(self.body, self.session.change_setting)
@@ -164,9 +164,9 @@ class App(Root):
         self.view.marks.limit = max((value_limit(board.tables.Q) for board in pair), default=None)
         labels = board_labels(frame.boards)
         for index, (panel, board) in enumerate(zip(self.boards, frame.boards)):
-            caption = f"{'▸ ' * (board is self.board)}{labels[index]}  ·  {board.position.replace(' ', NO_BREAK)}" * (
-                len(labels) > 1
-            )
+            caption = ""
+            if pair:
+                caption = f"{'▸ ' * (board is self.board)}{labels[index]}  ·  {board.position.replace(' ', NO_BREAK)}"
             panel.show(self.retouch(board), caption, self.view.look.colours.lines[index])
         self.step_panel.show(self.board, self.session.waiting)
         self.curve.redraw()
@@ -218,10 +218,7 @@ class App(Root):
             try:
                 yield from self.keeper.keep()
             except InputError as error:
-                self.keeper.saved_work = self.session.hand_work
-                raise InputError(
-                    f"{error} To keep your changes, use File > Save run. To drop them, do that again."
-                ) from error
+                raise InputError(self.keeper.warn_once(error, "do that")) from error
             self.session.use(run)
             self.keeper.start_afresh()
             if kept:
@@ -248,8 +245,7 @@ class App(Root):
                 session.submit(self.keeper.keep())
                 session.settle()
                 if error := next((event for event in session.events if isinstance(event, InputError)), None):
-                    self.keeper.saved_work = session.hand_work
-                    self.notice.show(f"{error} To keep your changes, use File > Save run. To drop them, close again.")
+                    self.notice.show(self.keeper.warn_once(error, "close"))
                     session.events.clear()
                     return
         self.destroy()

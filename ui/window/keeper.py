@@ -37,7 +37,7 @@ class Keeper:
         setup = self.session.run.setup
         about = re.sub(r"[^\w.,× -]", "_", f"{setup.players[0].algorithm.name} on {setup.world.name}"[:60])
         stem = f"{time.strftime('%Y-%m-%d %H.%M.%S')} {about}"
-        paths = (home() / "kept runs" / f"{stem}{f' ({n})' * (n > 1)}{SUFFIX}" for n in count(1))
+        paths = (_folder() / f"{stem}{f' ({n})' * (n > 1)}{SUFFIX}" for n in count(1))
         return next(path for path in paths if not path.exists())
 
     def saved(self, work: int) -> None:
@@ -47,12 +47,21 @@ class Keeper:
             with suppress(OSError):
                 self.path.unlink()
 
+    def warn_once(self, error: Exception, retry: str) -> str:
+        """The message for a copy that could not be written. The user's next try goes ahead without one."""
+        self.saved_work = self.session.hand_work
+        return f"{error} To keep your changes, use File > Save run. To drop them, {retry} again."
+
     def start_afresh(self) -> None:
         self.path, self.saved_work, self.kept_work = None, 0, 0
+
+
+def _folder() -> Path:
+    return home() / "kept runs"
 
 
 def kept_runs() -> list[Path]:
     """Newest first."""
     with suppress(OSError):
-        return sorted((home() / "kept runs").glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
+        return sorted(_folder().glob(f"*{SUFFIX}"), key=lambda path: -path.stat().st_mtime)
     return []

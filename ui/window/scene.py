@@ -7,6 +7,7 @@ import ttkbootstrap as ttk
 
 from agents.bandits.base import Strategy
 from agents.description import Algorithm
+from agents.learners.base import Learner
 from agents.registry import ALGORITHMS
 from training.frames import Frame
 from training.history.interventions import Future
@@ -131,7 +132,7 @@ class Scene:
             return Setup(world, (Player(algorithm, algorithm.read_settings({})),), setup.seed)
         players = list(setup.players)
         players[side] = players[side].switched_to(algorithm)
-        learners = all(hasattr(player.algorithm, "needs_next_action") for player in players)
+        learners = all(issubclass(player.algorithm, Learner) for player in players)
         return replace(setup, players=tuple(players), same_moves=setup.same_moves and learners)
 
     def ask_settings(self) -> None:

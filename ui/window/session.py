@@ -128,7 +128,7 @@ class Session:
         run, destination, due = self.run, self.destination, self._steps_due()
         if not destination or not due:
             return
-        yield from run.replay_to(run.step)
+        yield from run.refresh()
         start, watchers = run.step, [*destination.watchers, *self._armed()]
 
         def arrived() -> bool:
@@ -182,7 +182,7 @@ class Session:
             if self._line()[0] is not None and not self.driving:
                 yield from self.run.seek(self.run.step)
             else:
-                yield from self.run.replay_to(self.run.step)
+                yield from self.run.refresh()
                 self._announce(self.run.recorded_step(self._armed()))
 
         self._paused(job())
@@ -206,7 +206,7 @@ class Session:
             run, (line, count) = self.run, self._line()
             line = (count - 1 if line is None else line) + by
             if line >= count:
-                yield from run.replay_to(run.step)
+                yield from run.refresh()
                 run.recorded_step(pause_at=self._at_line(0))
             elif line >= 0:
                 yield from run.seek(run.step, self._at_line(line))
@@ -231,7 +231,7 @@ class Session:
     def intervene(self, job: Callable[[Run], Job[None]], key: str | None = None, blocks: bool = False) -> None:
         def counted() -> Job[None]:
             futures = len(self.run.other_futures)
-            yield from self.run.replay_to(self.run.step)
+            yield from self.run.refresh()
             self.hand_work += 1
             yield from job(self.run)
             if len(self.run.other_futures) > futures:
@@ -248,11 +248,8 @@ class Session:
         self.intervene(lambda run: run.drive(action))
 
     def set_driving(self, driving: bool) -> None:
-        def job() -> Job[None]:
-            yield from self.run.seek(self.run.step)
-
         self.driving = driving
-        self._paused(job())
+        self.go_to(lambda: self.run.step)
 
     def _wait_for_driver(self) -> Job[None]:
         """Stop the step on show before a′, where its update would use an action that the driver has yet to take."""
