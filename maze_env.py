@@ -13,9 +13,9 @@ import ttkbootstrap as ttk
 from agents.description import Line, Table
 from agents.learners.base import Q_TABLE
 from agents.tutorial import TERMINAL, SARSALambda
-from training.frames import Board
-from training.history.record import Entry, Record, Write
-from training.processes.base import Tables
+from training.analysis.frames import AgentFrame
+from training.engine.loop import Tables
+from training.engine.record import Entry, Record, Write
 from training.students.tables import Rows, by_state, read_table, sparse
 from ui.panels.board import BoardPanels
 from ui.panels.layout import table_width
@@ -68,7 +68,7 @@ class Maze(Root):
         self._body = ttk.Frame(self)
         self._body.pack(fill="both", expand=True, padx=6)
         self.panels = BoardPanels(self._body, self.view)
-        self._board = Board(self.world, Tables(self._Q))
+        self._board = AgentFrame(self.world, Tables(self._Q))
         self._body.bind("<Configure>", lambda _: self._show())
         self.view.changed = self._show
         self.bind("<space>", lambda _: self._toggle())
@@ -167,7 +167,7 @@ class Maze(Root):
 
     def _show(self) -> None:
         width, height = self._body.winfo_width(), self._body.winfo_height()
-        edge = width - table_width(self._board, self.view.look, width, height)
+        edge = width - table_width(self._board, self.view.theme, width, height)
         self.panels.place((0, 0, edge, height), (edge, 0, width, height))
         self.panels.show(self._board)
 

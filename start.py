@@ -125,7 +125,7 @@ def set_up_in_window(requirements: tuple[str, ...]) -> None:
 
 
 def require_a_window() -> None:
-    from ui.cli.system import NO_DISPLAY, how_to_get_tk
+    from ui.system import NO_DISPLAY, how_to_get_tk
 
     try:
         import tkinter as tk

@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, Protocol
 
 from worlds.errors import InputError, nearest, to_number
 
@@ -72,6 +72,22 @@ class Table:
     kind: Literal["values", "traces", "model", "pending", "policy"] = "values"
 
 
+class AlgorithmSource(Protocol):
+    """What another process needs to get an algorithm. It can be pickled and hashed."""
+
+    def load(self) -> "type[Algorithm]": ...
+
+    def __hash__(self) -> int: ...
+
+
+@dataclass(frozen=True)
+class _Imported:
+    algorithm: "type[Algorithm]"
+
+    def load(self) -> "type[Algorithm]":
+        return self.algorithm
+
+
 class Algorithm:
     name: ClassVar[str]
     title: ClassVar[str]
@@ -84,6 +100,10 @@ class Algorithm:
         self.note: Note | None = None
         for setting in self.settings:
             setattr(self, setting.attribute, settings.get(setting.name, setting.default))
+
+    @classmethod
+    def source_of(cls) -> AlgorithmSource:
+        return _Imported(cls)
 
     @classmethod
     def setting(cls, name: str) -> Setting:

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 import numpy as np
 
 from benchmarks.common import command_seconds, field, map_file, rate, scratch, seconds, table
-from training.processes.base import FOREVER
-from training.setup import Player
+from training.engine.loop import FOREVER
+from training.students.loading import agent_named
 from worlds.grid import World
 from worlds.mapfile import load_world
 
@@ -84,10 +84,10 @@ def _planner_seconds(name: str, lake: World, method: str, options: dict[str, int
     values = []
 
     def solve() -> None:
-        process = Player.named(name, {"gamma": 0.99}).start(lake, 0)
-        while not process.at_milestone:
-            process.advance(FOREVER)
-        values.append(process.tables().V)
+        loop = agent_named(name, {"gamma": 0.99}).start(lake, 0)
+        while not loop.at_milestone:
+            loop.advance(FOREVER)
+        values.append(loop.tables().V)
 
     times = seconds(solve), seconds(lambda: values.append(theirs(0.99, theta=1e-10, dtype=np.float64, **options)[0]))
     assert np.allclose(*values, atol=1e-6), "the two did not solve the same problem"

@@ -9,8 +9,9 @@ from random import Random
 from statistics import median
 from time import perf_counter
 
-from training.run import Run
-from training.setup import Player, Setup
+from training.engine.run import Run
+from training.engine.setup import Setup
+from training.students.loading import agent_named
 from worlds.grid import World
 from worlds.mapfile import load_world, parse_map
 from worlds.slots import Slots
@@ -45,7 +46,7 @@ def map_file(world: World) -> Path:
 
 
 def new_run(agent: str, world: World | Slots | str) -> Run:
-    return Run(Setup(load_world(world) if isinstance(world, str) else world, (Player.named(agent),)))
+    return Run(Setup(load_world(world) if isinstance(world, str) else world, (agent_named(agent),)))
 
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:

@@ -5,10 +5,10 @@ from random import Random
 
 from agents import SARSALambda
 from benchmarks.common import SIDES, field, hard_field, ms, new_run, rate, seconds, table
-from training.frames import capture
-from training.history.breakpoints import Breakpoint
-from training.jobs import finish
-from training.run import Run
+from training.analysis.frames import capture
+from training.engine.breakpoints import Breakpoint
+from training.engine.jobs import finish
+from training.engine.run import Run
 from ui.window.worker import calm_the_collector
 from worlds.grid import World
 

@@ -26,8 +26,8 @@ from benchmarks.common import (
     table,
 )
 from benchmarks.engine import steps_a_second
-from training.jobs import finish
-from training.run import Run
+from training.engine.jobs import finish
+from training.engine.run import Run
 from ui.window.launch import Window
 from worlds.mapfile import BUILT_IN
 from worlds.slots import random_slots
@@ -36,7 +36,7 @@ FIRST_PAINT = """
 import os, main, ui.window.launch as launch
 class Timed(launch.Window):
     def mainloop(self):
-        while not self.boards[0].stage.find_all():
+        while not self.boards[0].world_panel.find_all():
             self.update()
         self.update()
         self.winfo_pointerx()
@@ -220,7 +220,7 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
         yield timed("export PNG", lambda: app.exports.maze(scratch("maze.png")))
         yield timed("export CSV", lambda: app.exports.csv(scratch("csv")))
         yield timed("copy the tables", app.exports.copy_tables)
-        yield timed("switch agent", lambda: app.scene.choose_agent("Value iteration"))
+        yield timed("switch agent", lambda: app.chooser.choose_agent("Value iteration"))
 
 
 def soak() -> None:

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from agents import Learner
 from agents.registry import names_of
-from training.frames import capture
-from training.jobs import finish
-from training.run import Run
-from training.setup import Player, Setup
+from training.analysis.frames import capture
+from training.engine.jobs import finish
+from training.engine.run import Run
+from training.engine.setup import Setup
+from training.students.loading import agent_named
 from ui.cli.dispatch import run_command
 from worlds.mapfile import BUILT_IN, load_world, parse_map
 
@@ -21,16 +22,16 @@ UP, DOWN, RIGHT, LEFT = range(4)
 def make_run(agent="sarsa-lambda", world="maze", seed=25, settings=None, steps=0):
     if isinstance(world, str):
         world = load_world(world) if world in BUILT_IN else parse_map(world)
-    run = Run(Setup(world, (Player.named(agent, settings),), seed))
+    run = Run(Setup(world, (agent_named(agent, settings),), seed))
     finish(run.seek(steps))
     return run
 
 
 def converge(run):
-    while not run.process.at_milestone:
-        assert not run.process.halted, run.process.halted
+    while not run.loop.at_milestone:
+        assert not run.loop.halted, run.loop.halted
         run.forward()
-    return run.process
+    return run.loop
 
 
 def view_of(run):

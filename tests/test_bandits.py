@@ -3,9 +3,9 @@ from math import sqrt
 import pytest
 from support import command, make_run, read_csv
 
-from training.bandit_runs import play_bandit
-from training.jobs import finish
-from training.setup import Player
+from training.analysis.bandit_runs import play_bandit
+from training.engine.jobs import finish
+from training.students.loading import agent_named
 from worlds.slots import Slots
 
 ARMS = Slots((0.1, 0.3, 0.5, 0.7, 0.8))
@@ -21,22 +21,22 @@ REGRETS = {
 @pytest.mark.parametrize("name", REGRETS)
 def test_regret_matches_the_reference(name):
     mean, deviation = REGRETS[name]
-    curves = finish(play_bandit(Player.named(name), ARMS, 2000, 1000, 1))
+    curves = finish(play_bandit(agent_named(name), ARMS, 2000, 1000, 1))
     # The reference is a sample too, taken to be no smaller than ours.
     assert curves.regret[-1] == pytest.approx(mean, abs=3.5 * deviation * sqrt(2 / 1000))
 
 
 @pytest.mark.parametrize("name", REGRETS)
 def test_the_window_and_the_command_play_the_same_run(name):
-    assert make_run(name, ARMS, 4, steps=300).process.regret == pytest.approx(
-        finish(play_bandit(Player.named(name), ARMS, 300, 1, 4)).regret[-1]
+    assert make_run(name, ARMS, 4, steps=300).loop.regret == pytest.approx(
+        finish(play_bandit(agent_named(name), ARMS, 300, 1, 4)).regret[-1]
     )
 
 
 def test_a_mean_starts_from_one_pretend_win():
     run = make_run("ucb", Slots((0.0, 1.0)))
     finish(run.drive(0))
-    assert run.process.tables().Q.tolist() == [[1, 0, 0.5], [0, 0, 1]]
+    assert run.loop.tables().Q.tolist() == [[1, 0, 0.5], [0, 0, 1]]
     run.recorded_step()
     assert run.records[0].numbers("bonus")["bonuses"] == pytest.approx([sqrt(sqrt(3) / 4), sqrt(sqrt(3) / 2)])
 

@@ -11,10 +11,10 @@ import pytest
 from support import PROJECT, command, open_map, program, read_csv
 
 from agents.registry import ALGORITHMS
-from training.comparison import Comparison
-from training.results import as_text
-from training.setup import Player
-from training.statistics import RunningMean, t_975
+from training.analysis.comparison import Comparison
+from training.analysis.statistics import RunningMean, t_975
+from training.formats.results import as_text
+from training.students.loading import agent_named
 from ui.drawing.curves import comparison_charts
 from ui.text.numbers import brief, precise, short
 from worlds.mapfile import BUILT_IN, load_world
@@ -265,7 +265,7 @@ def test_a_files_name_stays_text_in_a_spreadsheet():
 
 
 def test_a_return_near_zero_does_not_get_a_log_axis():
-    comparison = Comparison(load_world("maze"), [Player.named("sarsa")], {}, 1, 2, 0)
+    comparison = Comparison(load_world("maze"), [agent_named("sarsa")], {}, 1, 2, 0)
     comparison.variants[0].curves.add(np.array([[3e-17, 4.0], [900, 6]]))
     assert [chart.scale for chart in comparison_charts(comparison)] == ["linear", "log"]
 

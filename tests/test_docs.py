@@ -3,7 +3,7 @@ import shlex
 
 from support import PROJECT, command, read_csv
 
-from training.lesson import Lesson
+from training.formats.lesson import Lesson
 
 PAGES = [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
 
@@ -26,7 +26,7 @@ def test_the_example_algorithm_learns(tmp_path):
 
 def test_the_example_lesson_opens(tmp_path):
     (path := tmp_path / "lesson.toml").write_text(block("teaching.md", "toml"), "utf-8")
-    assert Lesson.read(path).start().process.world.rules.slip == 0.2
+    assert Lesson.read(path).start().loop.world.rules.slip == 0.2
 
 
 def test_the_example_agent_passes():

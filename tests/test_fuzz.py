@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import FIXTURES, make_run
 
-from training.frames import capture
-from training.jobs import finish
-from training.lesson import FOLDER, Lesson
-from training.savefile import SavedRun, checksum
+from training.analysis.frames import capture
+from training.engine.jobs import finish
+from training.formats.lesson import FOLDER, Lesson
+from training.formats.savefile import SavedRun, checksum
 from worlds.errors import InputError
 from worlds.mapfile import load_world, parse_map
 
@@ -75,8 +75,8 @@ def test_a_saved_run_with_any_one_value_changed(tmp_path, name, data):
     (path := tmp_path / "run.tracemaze").write_text(json.dumps(document))
     with suppress(InputError):
         run = finish(SavedRun.read(path).open())
-        finish(run.seek(run.future.end))
-        assert run.process.fingerprint() == fingerprint
+        finish(run.seek(run.branch.end))
+        assert run.loop.fingerprint() == fingerprint
         assert all(breakpoint.describe(run.setup.breakpoint_kinds) for breakpoint in capture(run).breakpoints)
 
 

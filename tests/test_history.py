@@ -5,14 +5,16 @@ import pytest
 from support import DOWN, LEARNERS, LEFT, RIGHT, UP, make_run, view_of
 
 from agents.registry import ALGORITHMS
-from training.frames import capture
-from training.history import checkpoints, episodes, provenance
-from training.history.breakpoints import Breakpoint
-from training.history.provenance import Provenance
-from training.jobs import finish
-from training.run import Run
-from training.savefile import SavedRun, save_run
-from training.setup import Player, Setup
+from training.analysis import provenance
+from training.analysis.frames import capture
+from training.analysis.provenance import Provenance
+from training.engine import checkpoints, episodes
+from training.engine.breakpoints import Breakpoint
+from training.engine.jobs import finish
+from training.engine.run import Run
+from training.engine.setup import Setup
+from training.formats.savefile import SavedRun, save_run
+from training.students.loading import agent_named
 from ui.text.explain import details, story
 from worlds.editing import paint, resize
 from worlds.errors import InputError
@@ -26,38 +28,36 @@ SLIPPERY = parse_map("slip: 0.2\nstep_reward: -0.1\nS..S\n.#X.\n.C.G")
 @pytest.fixture(autouse=True)
 def many_checkpoints(monkeypatch):
     """So that short runs take, thin and restore them, as long ones do."""
-    monkeypatch.setattr(
-        checkpoints.Checkpoints, "offer", lambda self, process, seconds: process.step % 3 or self.take(process)
-    )
+    monkeypatch.setattr(checkpoints.Checkpoints, "offer", lambda self, loop, seconds: loop.step % 3 or self.take(loop))
     monkeypatch.setattr(checkpoints, "MOST", 12)
 
 
 def straight(run):
     """The same setup and interventions, played once from the start with no history."""
-    fresh = Run(run.setup, replace(run.future, end=0, fingerprint=None), rewindable=False)
+    fresh = Run(run.setup, replace(run.branch, end=0, fingerprint=None), rewindable=False)
     finish(fresh.seek(run.step))
     return fresh
 
 
 def meddle(run, random, path):
-    world, what = run.process.world, random.randrange(9)
-    side = random.randrange(len(run.process.sides))
-    live = [setting for setting in run.process.sides[side].agent.settings if setting.live]
+    world, what = run.loop.world, random.randrange(9)
+    side = random.randrange(len(run.loop.sides))
+    live = [setting for setting in run.loop.sides[side].agent.settings if setting.live]
     if what < 2:
         finish(run.seek(run.step + random.choice([1, 2, 30, 150])))
     elif what == 2:
-        finish(run.seek(random.choice([max(0, run.step - 1), random.randint(0, run.future.end)])))
+        finish(run.seek(random.choice([max(0, run.step - 1), random.randint(0, run.branch.end)])))
     elif what == 3 and live:
         setting = random.choice(live)
         value = random.choice(setting.choices or ([1, 3] if isinstance(setting.default, int) else [0, 0.3, 0.6]))
         finish(run.change_setting(setting.name, value, side))
-    elif what in (4, 5) and run.process.sides[0].tables().V is None:
+    elif what in (4, 5) and run.loop.sides[0].tables().V is None:
         finish(run.drive(random.randrange(3)))
     elif what == 6:
         finish(save_run(run, path))
         return finish(SavedRun.read(path).open())
-    elif what == 7 and run.other_futures:
-        finish(run.bring_back(random.randrange(len(run.other_futures))))
+    elif what == 7 and run.other_branches:
+        finish(run.bring_back(random.randrange(len(run.other_branches))))
     elif what == 8 and isinstance(world, World):
         edited = paint(world, random.randrange(len(world.cells)), random.choice("#.SX"))
         try:
@@ -78,8 +78,8 @@ SETUPS = [[name] for name in ALGORITHMS] + [
 @pytest.mark.parametrize("names", SETUPS, ids="+".join)
 def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, names, seed):
     world = SLIPPERY if names[0] in LEARNERS or "iteration" in names[0] else Slots((0.2, 0.5, 0.7))
-    players = tuple(Player.named(name, {"max-steps": 15} if name in LEARNERS else {}) for name in names)
-    run = Run(Setup(world, players, seed, same_moves=len(names) == 2 and names[0] in LEARNERS))
+    agents = tuple(agent_named(name, {"max-steps": 15} if name in LEARNERS else {}) for name in names)
+    run = Run(Setup(world, agents, seed, same_moves=len(names) == 2 and names[0] in LEARNERS))
     random = Random(seed)
     for _ in range(45):
         run = meddle(run, random, tmp_path / "run.tracemaze")
@@ -90,12 +90,12 @@ def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, n
 def test_recording_changes_nothing_and_rewinding_shows_what_was(agent):
     run, seen = make_run(agent, SLIPPERY), []
     for _ in range(60):
-        before = run.process.values()
+        before = run.loop.values()
         run.recorded_step()
         for write in (write for write in run.records[0].writes() if write.table == "Q"):
             assert before[write.s, write.a] == write.before
             before[write.s, write.a] = write.after
-        assert (before == run.process.values()).all()
+        assert (before == run.loop.values()).all()
         seen.append(view_of(run))
     assert view_of(make_run(agent, SLIPPERY, steps=60)) == seen[-1]
     for step in range(60, 0, -1):
@@ -108,7 +108,7 @@ def test_a_change_in_the_past_keeps_the_old_future():
     old = view_of(run)
     finish(run.seek(50))
     finish(run.change_setting("alpha", 0.5))
-    assert run.future.end == 50
+    assert run.branch.end == 50
     finish(run.seek(200))
     assert view_of(run) != old
     finish(run.bring_back(0))
@@ -120,7 +120,7 @@ def test_a_driven_action_is_the_next_action_of_the_update_before_it():
         run = make_run("sarsa", "G.S", settings={"alpha": 0.1})
         for move in (LEFT, LEFT, LEFT, action):
             finish(run.drive(move))
-        assert run.process.agent.Q[2][LEFT] == pytest.approx(0.1 * expected)
+        assert run.loop.agent.Q[2][LEFT] == pytest.approx(0.1 * expected)
 
 
 def test_the_tables_between_two_lines():
@@ -200,7 +200,7 @@ def test_a_breakpoint_on_a_cliff_cell():
 def test_the_updates_of_a_value_add_up_to_it(monkeypatch, agent):
     monkeypatch.setattr(provenance, "MOST", 16)
     run = make_run(agent, SLIPPERY, settings={"initial-q": 0.5}, steps=900)
-    history = Provenance(run.process, (0, 0), RIGHT)
+    history = Provenance(run.loop, (0, 0), RIGHT)
     run.observers.append(history)
     finish(run.catch_up(history, ""))
     finish(run.seek(500))
@@ -208,7 +208,7 @@ def test_the_updates_of_a_value_add_up_to_it(monkeypatch, agent):
     finish(run.catch_up(history, ""))
     finish(run.seek(1200))
     assert 3 < len(history.updates) <= 16
-    assert 0.5 + sum(update.change for update in history.updates) == pytest.approx(run.process.agent.Q[0][RIGHT])
+    assert 0.5 + sum(update.change for update in history.updates) == pytest.approx(run.loop.agent.Q[0][RIGHT])
 
 
 def test_a_long_log_is_thinned_but_its_means_stay_exact(monkeypatch):

@@ -8,12 +8,13 @@ from replay import ACTIONS, replay
 from support import DOWN, LEARNERS, RIGHT, UP, command, make_run, read_csv
 
 from agents.registry import ALGORITHMS
-from training.advice import hiding
-from training.frames import capture
-from training.history.breakpoints import at_goal
-from training.jobs import finish
-from training.run import Run
-from training.setup import DEFAULT_SEED, Player, Setup
+from training.analysis.advice import hiding
+from training.analysis.frames import capture
+from training.engine.breakpoints import at_goal
+from training.engine.jobs import finish
+from training.engine.run import Run
+from training.engine.setup import DEFAULT_SEED, Setup
+from training.students.loading import agent_named
 from worlds.mapfile import load_world
 
 WORKED_CASE = {
@@ -28,7 +29,7 @@ def test_the_worked_case(trace):
     run = make_run(settings={"trace": trace})
     for action in (UP, UP, RIGHT, DOWN, RIGHT):
         finish(run.drive(action))
-    Q, E = run.process.agent.Q, run.process.agent.E
+    Q, E = run.loop.agent.Q, run.loop.agent.E
     found = Q[0][UP], Q[0][RIGHT], Q[1][DOWN], Q[5][RIGHT], E.get((0, UP), 0), E[5, RIGHT]
     assert found == pytest.approx(WORKED_CASE[trace], abs=1e-12)
 
@@ -47,10 +48,10 @@ def test_the_worked_case(trace):
 )
 def test_identities_on_the_same_steps(world, plain, special, settings):
     shared = {"max-steps": 40, "initial-q": 0.3}
-    players = Player.named(plain, shared), Player.named(special, shared | settings)
-    run = Run(Setup(load_world(world), players, 3, same_moves=True))
+    agents = agent_named(plain, shared), agent_named(special, shared | settings)
+    run = Run(Setup(load_world(world), agents, 3, same_moves=True))
     finish(run.replay_to(3000))
-    first, second = (side.values() for side in run.process.sides)
+    first, second = (side.values() for side in run.loop.sides)
     assert np.ptp(first) > 0.01
     np.testing.assert_allclose(first, second, atol=1e-12)
 
@@ -99,20 +100,18 @@ def test_epsilon_is_the_chance_of_a_random_action_and_ties_are_fair():
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_every_learner_finds_a_shortest_path(agent):
-    process = make_run(
-        agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings={"epsilon": 0.2}, steps=40_000
-    ).process
+    loop = make_run(agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings={"epsilon": 0.2}, steps=40_000).loop
     s, path = 0, []
-    while process.world.standable[s] and len(path) < 20:
-        s = process.world.table[s][int(np.argmax(process.agent.Q[s]))][0]
+    while loop.world.standable[s] and len(path) < 20:
+        s = loop.world.table[s][int(np.argmax(loop.agent.Q[s]))][0]
         path.append(s)
     assert (len(path), path[-1]) == (6, 10)
 
 
 def steps_to_first_goal(seed, settings=None):
-    process = make_run(seed=seed, settings=settings).process
-    process.advance(40_000, 40, at_goal)
-    return process.step
+    loop = make_run(seed=seed, settings=settings).loop
+    loop.advance(40_000, 40, at_goal)
+    return loop.step
 
 
 def test_the_default_seed_reaches_the_goal_within_a_minute():

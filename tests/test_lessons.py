@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import RIGHT, UP
 
-from training.lesson import Lesson, built_in_lessons
+from training.formats.lesson import Lesson, built_in_lessons
 from worlds.errors import InputError
 
 
@@ -13,14 +13,13 @@ def played(number, *claims):
     assert all(claim in f"{lesson.text} {lesson.answer}" for claim in claims)
     run = lesson.start()
     episodes = [[], []]
-    for side, log in zip(run.process.sides, episodes):
+    for side, log in zip(run.loop.sides, episodes):
         side.on_episode = lambda _, *row, log=log: log.append(row)
     while (
-        not run.forward(watchers=[breakpoint.watcher for breakpoint in run.breakpoints])
-        and not run.process.at_milestone
+        not run.forward(watchers=[breakpoint.watcher for breakpoint in run.breakpoints]) and not run.loop.at_milestone
     ):
         pass
-    return run, *run.process.sides, episodes
+    return run, *run.loop.sides, episodes
 
 
 def test_there_are_eight_and_each_asks_a_question():
@@ -92,7 +91,7 @@ def test_a_teachers_own_lesson(tmp_path):
     (tmp_path / "mine.csv").write_text("S,,G")
     path = tmp_path / "mine.toml"
     path.write_text('title = "Café"\nworld = "mine.csv"\n[[agents]]\nname = "sarsa"\n', "utf-8-sig")
-    assert Lesson.read(path).start().process.world.text == "S.G\n"
+    assert Lesson.read(path).start().loop.world.text == "S.G\n"
     path.write_text('title = "x"\nquestoin = "?"')
     with pytest.raises(InputError, match="Did you mean question"):
         Lesson.read(path)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from support import command, converge, make_run, read_csv
 
-from training.history.truth import Question, Truth, exact_values
-from training.jobs import finish
-from training.setup import Player
+from training.analysis.exact import ExactError, ExactTarget, exact_values
+from training.engine.jobs import finish
+from training.students.loading import agent_named
 from worlds.errors import InputError
 from worlds.grid import Rules, World
 from worlds.mapfile import load_world
@@ -37,11 +37,11 @@ def test_known_values(tmp_path, planner, world, gamma, value):
 @pytest.mark.parametrize("planner", PLANNERS)
 def test_ties_share_the_policy_and_the_agent_walks_it(planner):
     run = make_run(planner)
-    process = converge(run)
-    assert process.tables().policy[0].tolist() == [0, 0.5, 0.5, 0]
+    loop = converge(run)
+    assert loop.tables().policy[0].tolist() == [0, 0.5, 0.5, 0]
     planned = run.step
-    run.forward(last_episode=process.finished + 1, seconds=5)
-    assert (run.step - planned, process.walk.last_move[1]) == (6, 10)
+    run.forward(last_episode=loop.finished + 1, seconds=5)
+    assert (run.step - planned, loop.walk.last_move[1]) == (6, 10)
 
 
 def random_world(random):
@@ -86,7 +86,7 @@ def test_values_without_bound_are_refused_by_name(tmp_path, capsys, planner, tex
 
 def test_sweeps_are_synchronous_and_a_backup_shows_its_sum():
     run = make_run("value-iteration", "slip: 0.2\nG.S", steps=2)
-    assert run.process.tables().V.tolist() == pytest.approx([0, 0.8, 0])
+    assert run.loop.tables().V.tolist() == pytest.approx([0, 0.8, 0])
     finish(run.seek(4))
     backup = run.records[0].numbers("outcomes")
     terms = [p * (r + 0.9 * v) for arrow, p, _, r, v in backup["outcomes"] if arrow == "←"]
@@ -96,13 +96,13 @@ def test_sweeps_are_synchronous_and_a_backup_shows_its_sum():
 @pytest.mark.parametrize(("agent", "epsilon"), [("q-learning", 0), ("expected-sarsa", 0.3)])
 def test_a_learner_converges_on_the_reference_that_it_is_given(agent, epsilon):
     run = make_run(agent, "step_reward: -1\n....\nSCCG", settings={"alpha": 1, "epsilon": 0.3}, steps=50_000)
-    side = run.process
-    question = Question.of(side.world, type(side.agent), side.agent.current_settings())
+    side = run.loop
+    question = ExactTarget.of(side.world, type(side.agent), side.agent.current_settings())
     assert question.epsilon == epsilon
-    truth = Truth(side, question, finish(exact_values(side.world, question.gamma, question.epsilon)), run.step)
+    truth = ExactError(side, question, finish(exact_values(side.world, question.gamma, question.epsilon)), run.step)
     run.observers.append(truth)
     finish(run.catch_up(truth, ""))
     assert truth.points[0][1] > 10
     assert truth.points[-1][1] < 1e-3
     assert not truth.wrong_cells(side.values()).any()
-    assert truth.wrong_cells(Player.named(agent).start(side.world, 0).values()).sum() == len(side.world.states)
+    assert truth.wrong_cells(agent_named(agent).start(side.world, 0).values()).sum() == len(side.world.states)

@@ -5,8 +5,8 @@ import os
 import pytest
 from support import FIXTURES, command, make_run, read_csv
 
-from training.jobs import finish
-from training.savefile import SavedRun, checksum, save_run
+from training.engine.jobs import finish
+from training.formats.savefile import SavedRun, checksum, save_run
 from worlds.errors import InputError
 
 RELEASED = sorted(FIXTURES.glob("*.tracemaze"))
@@ -30,7 +30,7 @@ def saved(tmp_path):
 def test_files_of_format_1_open_whole(tmp_path, path):
     """Saved under Python 3.11. Opening checks a fingerprint, so any change to an algorithm's bits fails here."""
     run = finish(SavedRun.read(path).open())
-    assert (run.step, run.future.end, len(run.other_futures), len(run.breakpoints)) == (700, 900, 1, 1)
+    assert (run.step, run.branch.end, len(run.other_branches), len(run.breakpoints)) == (700, 900, 1, 1)
     finish(save_run(run, copy := tmp_path / "copy.tracemaze"))
     assert json.loads(copy.read_text()) == json.loads(path.read_text())
     finish(run.bring_back(0))

@@ -12,7 +12,8 @@ import start
 def folder(tmp_path):
     """A download whose app only echoes, and needs no libraries, so that no network is used."""
     copy = tmp_path / "我的 downloads"
-    shutil.copytree(PROJECT / "ui" / "cli", copy / "ui" / "cli")
+    (copy / "ui").mkdir(parents=True)
+    shutil.copy(PROJECT / "ui" / "system.py", copy / "ui")
     for path in (PROJECT / "start.py", *PROJECT.glob("TraceMaze-*")):
         shutil.copy(path, copy)
     (copy / "main.py").write_text("import sys; print(sys.prefix != sys.base_prefix, sys.argv[1:])")

@@ -4,10 +4,10 @@ import pytest
 from students import ARRAY, DICT, N_STEP, NUMBERED, ON_OUR_BASE, ONE_STEP, PANDAS, WATKINS, write
 from support import PROJECT, command, make_run, read_csv, view_of
 
-from training.frames import capture
-from training.history.breakpoints import Breakpoint
-from training.jobs import finish
-from training.savefile import SavedRun, save_run
+from training.analysis.frames import capture
+from training.engine.breakpoints import Breakpoint
+from training.engine.jobs import finish
+from training.formats.savefile import SavedRun, save_run
 from training.students import remote
 from training.students.check import check
 from training.students.faults import AgentError
@@ -160,7 +160,7 @@ def test_a_students_run_rewinds_breaks_and_saves(tmp_path, style):
 
 def test_an_agent_on_our_base_is_our_run_and_steps_by_line(tmp_path):
     theirs, ours = make_run(str(write(tmp_path, ON_OUR_BASE)), steps=37), make_run(steps=37)
-    assert theirs.process.fingerprint() == ours.process.fingerprint()
+    assert theirs.loop.fingerprint() == ours.loop.fingerprint()
     finish(theirs.seek(37, [1]))
     tables = capture(theirs).boards[0].tables
     assert (tables.traces[11, 3], tables.Q[11, 3]) == (1, 0)
@@ -172,7 +172,7 @@ def test_a_run_outlives_its_agents_crash(tmp_path):
         run.forward(seconds=30)
     last = run.step
     finish(run.seek(last))
-    assert run.future.end == run.records[0].numbers("move")["step"] == last > 0
+    assert run.branch.end == run.records[0].numbers("move")["step"] == last > 0
 
 
 def test_a_students_agent_can_be_compared(tmp_path):

@@ -49,8 +49,8 @@ class Driver:
         return self.app.board
 
     @property
-    def stage(self):
-        return self.app.boards[0].stage
+    def world_panel(self):
+        return self.app.boards[0].world_panel
 
     @property
     def form(self):
@@ -81,10 +81,10 @@ class Driver:
 
     def press(self, *keys, settle=True):
         for key in keys:
-            if str(self.app.tk.call("focus")) != str(self.stage):
-                self.stage.focus_force()
+            if str(self.app.tk.call("focus")) != str(self.world_panel):
+                self.world_panel.focus_force()
                 self.app.update()
-            self.stage.event_generate(f"<{key.replace('Mod', MODIFIER)}>")
+            self.world_panel.event_generate(f"<{key.replace('Mod', MODIFIER)}>")
             if settle:
                 self.settle()
 
@@ -147,7 +147,7 @@ class Driver:
 
     def assert_screen_equals_model(self):
         """The tables on the canvas against the live agent itself, not against the frame."""
-        for index, side in enumerate(self.session.run.process.sides):
+        for index, side in enumerate(self.session.run.loop.sides):
             board = self.frame.boards[index]
             between_lines = board.record and board.record.paused_at is not None
             if not between_lines:

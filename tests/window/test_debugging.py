@@ -4,7 +4,7 @@ from tkinter import filedialog
 import pytest
 from support import FIXTURES, LEFT, make_run, view_of
 
-from ui.window.keeper import kept_runs
+from ui.window.autosave import kept_runs
 from worlds.slots import Slots
 
 
@@ -55,7 +55,8 @@ def test_dynas_imagined_updates_are_drawn_one_at_a_time(open_window):
 
     def arrows():
         return sum(
-            ui.stage.type(item) == "line" and ui.stage.itemcget(item, "arrow") == "last" for item in ui.stage.find_all()
+            ui.world_panel.type(item) == "line" and ui.world_panel.itemcget(item, "arrow") == "last"
+            for item in ui.world_panel.find_all()
         )
 
     assert arrows() > 5
@@ -65,8 +66,8 @@ def test_dynas_imagined_updates_are_drawn_one_at_a_time(open_window):
 
 def test_a_breakpoint_from_a_right_click_stops_flat_out_and_backwards(ui, monkeypatch):
     monkeypatch.setattr(ui.app.pointer.menu, "tk_popup", lambda x, y: None)  # on Windows it would wait for a person
-    x, y = ui.stage.viewport.point(10)
-    ui.stage.event_generate("<<ContextMenu>>", x=round(x), y=round(y))
+    x, y = ui.world_panel.viewport.point(10)
+    ui.world_panel.event_generate("<<ContextMenu>>", x=round(x), y=round(y))
     ui.menu(ui.app.pointer.menu, "entering (2,2)")
     ui.app.transport.speed.set_speed(inf)
     ui.press("space", "space")
@@ -108,7 +109,7 @@ def test_why_lists_the_updates_and_jumps_to_one(ui):
     updates = ui.app.inspector.updates
     assert "Q((2,3),←) = 0 at first + 2 changes so far = 0.19" in ui.text_of(updates)
     assert "E((2,3),←)" in ui.text_of(ui.app.inspector.chart)
-    ui.click(updates, 50, 1.5 * ui.app.view.look.line)
+    ui.click(updates, 50, 1.5 * ui.app.view.theme.line)
     assert ui.frame.step == 37
     ui.press("n")
     assert ui.frame.step == 79
@@ -152,7 +153,7 @@ def test_hand_work_is_never_lost(open_window, leave):
     if leave == "crash":
         ui.wait(kept_runs)
     elif leave == "switch":
-        ui.choose(ui.app.scene.world_box, "cliff")
+        ui.choose(ui.app.chooser.world_box, "cliff")
     else:
         ui.press({"reset": "Mod-r", "close": "Mod-q"}[leave])
     ui.app.destroy()
@@ -197,16 +198,16 @@ def test_a_planner_steps_converges_and_walks(open_window):
 def test_the_truth_beside_the_estimate(open_window):
     ui = open_window("q-learning", steps=2000)
     ui.press("x")
-    assert "Q*" in ui.text_of(ui.app.inspector.error) and "Q − exact" in ui.text_of(ui.stage)
+    assert "Q*" in ui.text_of(ui.app.inspector.error) and "Q − exact" in ui.text_of(ui.world_panel)
     assert ui.board.tables.Q[11, LEFT] - ui.board.truth.error[11, LEFT] == pytest.approx(1)
     assert ui.board.truth.points[-1][1] < ui.board.truth.points[0][1]
-    ui.choose(ui.app.scene.agent_box, "Sarsa")
+    ui.choose(ui.app.chooser.agent_box, "Sarsa")
     assert "ε = 0.1" in ui.text_of(ui.app.inspector.error)
 
 
 def test_pulling_arms_by_hand(open_window):
     ui = open_window("thompson", Slots((0.0, 1.0)))
-    ui.click(ui.stage, ui.stage.winfo_width() / 2 + 70, 100)
+    ui.click(ui.world_panel, ui.world_panel.winfo_width() / 2 + 70, 100)
     ui.press("Key-1")
     assert ui.board.tables.Q[:, :2].tolist() == [[1, 0], [1, 1]]
     ui.menu("Edit", "Choose the arms")

@@ -43,7 +43,9 @@ class RandomUser:
             return [deeper for child in children for deeper in (child, *visible(child))]
 
         kinds = ("Canvas", "TButton", "TScale", "TRadiobutton")
-        widget = self.random.choice([self.ui.stage] * 5 + [w for w in visible(self.app) if w.winfo_class() in kinds])
+        widget = self.random.choice(
+            [self.ui.world_panel] * 5 + [w for w in visible(self.app) if w.winfo_class() in kinds]
+        )
         events = self.random.choice(
             [["<Enter>", "<Button-1>", "<ButtonRelease-1>", "<Leave>"]] * 3
             + [["<Button-1>", "<B1-Motion>", "<ButtonRelease-1>"], ["<Motion>"], ["<<ContextMenu>>"], ["<Button-4>"]]
@@ -54,7 +56,7 @@ class RandomUser:
                 widget.event_generate(event, x=x, y=y)
 
     def switch(self):
-        box = self.random.choice([self.app.scene.world_box, self.app.scene.agent_box])
+        box = self.random.choice([self.app.chooser.world_box, self.app.chooser.agent_box])
         box.set(self.random.choice(box.cget("values")))
         box.event_generate("<<ComboboxSelected>>")
 

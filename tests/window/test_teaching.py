@@ -8,15 +8,15 @@ from PIL import Image
 from students import DICT, write
 from support import PROJECT, open_map, read_csv
 
-from training.jobs import finish
-from training.savefile import save_run
+from training.engine.jobs import finish
+from training.formats.savefile import save_run
 from ui.window.help import show_keys
 from ui.window.preferences import Preferences, home
 
 
 def stroke(ui, tool, first, last=None):
     ui.app.editor.tool.set(tool)
-    ui.click(ui.stage, *ui.stage.viewport.point(first), to=last and ui.stage.viewport.point(last))
+    ui.click(ui.world_panel, *ui.world_panel.viewport.point(first), to=last and ui.world_panel.viewport.point(last))
 
 
 def test_editing_mid_run_keeps_what_was_learned_and_can_be_undone(ui):
@@ -116,9 +116,9 @@ def test_the_main_window_is_live_during_a_comparison_and_cancel_ends_the_workers
 
 
 def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
-    size = ui.app.view.look.size
+    size = ui.app.view.theme.size
     ui.press("F5")
-    assert ui.app.view.look.size > size
+    assert ui.app.view.theme.size > size
     for lesson in ui.app.classroom.lessons():
         ui.press("F3")
         assert lesson.question in ui.app.lesson_card.text
@@ -126,7 +126,7 @@ def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
         ui.press("space", "F2")
         assert lesson.answer in ui.app.lesson_card.text
         ui.assert_screen_equals_model()
-    ui.choose(ui.app.scene.world_box, "maze")
+    ui.choose(ui.app.chooser.world_box, "maze")
     assert not ui.app.lesson_card.text and ui.app.step_panel.winfo_viewable()
 
 
@@ -134,7 +134,11 @@ def test_preferences_are_remembered(open_window):
     ui = open_window()
     ui.press("Mod-d", "Mod-plus", "bracketright", "Mod-q")
     later = open_window()
-    assert (later.stage.cget("background"), later.app.preferences.zoom, later.session.speed) == ("#212529", 1.1, 10)
+    assert (later.world_panel.cget("background"), later.app.preferences.zoom, later.session.speed) == (
+        "#212529",
+        1.1,
+        10,
+    )
 
 
 @pytest.mark.parametrize("text", ["", "{", "[1]", '{"zoom": NaN, "dark": 3, "layers": [[], 1], "speed": "x"}'])
@@ -201,7 +205,7 @@ def test_a_slow_agent_does_not_hold_up_the_window(ui, tmp_path, monkeypatch):
     ui.press("Right", settle=False)
     time.sleep(0.1)
     ui.press("Mod-d", settle=False)
-    ui.wait(lambda: ui.stage.cget("background") == "#212529")
+    ui.wait(lambda: ui.world_panel.cget("background") == "#212529")
     assert ui.frame.step == 0
     (tmp_path / "go").touch()
     ui.settle()
@@ -223,7 +227,7 @@ def test_a_saved_run_asks_before_running_its_agent(ui, tmp_path, monkeypatch):
     load(ui, monkeypatch, write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()"))
     ui.press("Right")
     finish(save_run(ui.session.run, tmp_path / "run.tracemaze"))
-    ui.choose(ui.app.scene.agent_box, "Sarsa")
+    ui.choose(ui.app.chooser.agent_box, "Sarsa")
     (tmp_path / "ran").unlink()
     ui.app.files.open(tmp_path / "run.tracemaze")
     ui.settle()

@@ -61,11 +61,11 @@ def test_the_pace_follows_the_clock(ui):
 
 def test_every_world_and_agent_can_be_chosen(ui):
     for name in BUILT_IN:
-        ui.choose(ui.app.scene.world_box, name)
+        ui.choose(ui.app.chooser.world_box, name)
         ui.press("Right")
         assert (ui.board.world.name, ui.frame.step) == (name, 1)
     for algorithm in ALGORITHMS.values():
-        ui.choose(ui.app.scene.agent_box, algorithm.title)
+        ui.choose(ui.app.chooser.agent_box, algorithm.title)
         ui.press("Right", "Shift-Right", "Left", "Down")
         assert ui.board.algorithm is algorithm
         assert algorithm.pseudocode[0].code in ui.text_of(ui.app.step_panel)
@@ -76,7 +76,7 @@ def test_settings_change_mid_run_or_restart_it(ui):
     ui.press("g")
     scale = ui.app.sliders.scales["alpha"][2]
     ui.click(scale, *scale.coords(0.5))
-    assert (ui.session.run.process.agent.alpha, ui.frame.step) == (pytest.approx(0.5, abs=0.02), 37)
+    assert (ui.session.run.loop.agent.alpha, ui.frame.step) == (pytest.approx(0.5, abs=0.02), 37)
     ui.press("Mod-comma")
     ui.fill(gamma=7)
     assert "from 0 to 1" in ui.form.problem.cget("text")
@@ -86,9 +86,9 @@ def test_settings_change_mid_run_or_restart_it(ui):
 
 def test_layers_and_all_rows(ui):
     ui.press("g")
-    assert ".10" in ui.text_of(ui.stage)
+    assert ".10" in ui.text_of(ui.world_panel)
     ui.menu("View", "Numbers")
-    assert ".10" not in ui.text_of(ui.stage)
+    assert ".10" not in ui.text_of(ui.world_panel)
     assert len(ui.table_on_screen()) == 9
     ui.menu("View", "All states")
     assert len(ui.table_on_screen()) == 13
@@ -97,8 +97,8 @@ def test_layers_and_all_rows(ui):
 def test_hovering_marks_a_cell_in_both_views(ui):
     ui.press("g")
     before = len(ui.app.boards[0].tables.find_all())
-    x, y = ui.stage.viewport.point(11, 0.1, 0.5)
-    ui.stage.event_generate("<Motion>", x=round(x), y=round(y))
+    x, y = ui.world_panel.viewport.point(11, 0.1, 0.5)
+    ui.world_panel.event_generate("<Motion>", x=round(x), y=round(y))
     ui.settle()
     assert ui.app.status.label.cget("text").split() == ["Q((2,3),←)", "=", "0.1", "E", "=", "0.81"]
     assert len(ui.app.boards[0].tables.find_all()) > before
@@ -106,13 +106,13 @@ def test_hovering_marks_a_cell_in_both_views(ui):
 
 def test_a_large_map_zooms_pans_and_is_followed(open_window):
     ui = open_window(world=open_map(100), steps=3000)
-    assert len(ui.stage.find_all()) < 60
+    assert len(ui.world_panel.find_all()) < 60
     ui.press("Right", *["plus"] * 7)
-    assert ui.stage.viewport.shows(ui.board.agent_at) and ui.stage.viewport.cell > 40
+    assert ui.world_panel.viewport.shows(ui.board.agent_at) and ui.world_panel.viewport.cell > 40
     assert ui.board.world.label(ui.board.record.numbers("move")["s"]) in ui.table_on_screen()
-    before = ui.stage.camera.col
-    ui.click(ui.stage, 200, 100, to=(60, 100))
-    assert ui.stage.camera.col == pytest.approx(before + 140 / ui.stage.viewport.cell)
+    before = ui.world_panel.camera.col
+    ui.click(ui.world_panel, 200, 100, to=(60, 100))
+    assert ui.world_panel.camera.col == pytest.approx(before + 140 / ui.world_panel.viewport.cell)
 
 
 def test_the_corner_is_explained_and_a_remedy_works(open_window):
@@ -139,7 +139,7 @@ def test_nothing_is_clipped(open_window, size, world):
     ui.app.geometry(size)
     ui.wait(lambda: ui.app.winfo_width() <= int(size[:4]))
     ui.settle()
-    for canvas in (ui.stage, ui.app.boards[0].tables, ui.app.step_panel, ui.app.curve):
+    for canvas in (ui.world_panel, ui.app.boards[0].tables, ui.app.step_panel, ui.app.curve):
         left, top, right, bottom = canvas.bbox(*(item for item in canvas.find_all() if canvas.type(item) == "text"))
         assert min(left, top) >= -1 and right <= canvas.winfo_width() + 1 and bottom <= canvas.winfo_height() + 1
     assert ui.app.toolbar.winfo_reqwidth() <= ui.app.winfo_width()
@@ -158,7 +158,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_run_is_kept(ui, monkeyp
     assert any(isinstance(child, CrashDialog) for child in ui.app.winfo_children())
     assert "ZeroDivisionError" in (home() / "errors.log").read_text()
     ui.press("Right")
-    assert ui.session.run.process.fingerprint() == make_run(steps=38).process.fingerprint()
+    assert ui.session.run.loop.fingerprint() == make_run(steps=38).loop.fingerprint()
 
 
 def test_closing_while_playing_prints_nothing(display):
@@ -209,9 +209,9 @@ def test_a_form_opened_by_a_click_gets_the_keyboard(ui):
 
 
 def test_the_keys_work_while_a_dropdown_has_the_focus(ui):
-    ui.app.scene.agent_box.focus_force()
+    ui.app.chooser.agent_box.focus_force()
     ui.app.update()
-    ui.app.scene.agent_box.event_generate("<g>")
+    ui.app.chooser.agent_box.event_generate("<g>")
     ui.settle()
     assert ui.board.position == "Episode 3 · step 37"
 

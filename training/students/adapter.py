@@ -13,7 +13,7 @@ from agents.learners.base import BEGIN, MOVE, POLICY, Q_TABLE, Learner
 from agents.learners.n_step_sarsa import N
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, LAMBDA, MAX_STEPS, TRACE
 from agents.tutorial import TERMINAL
-from training.history.record import Write
+from training.engine.record import Write
 from training.students.tables import ACTIONS, Rows, by_state, read_table, sparse
 from worlds.errors import InputError
 from worlds.grid import ARROWS

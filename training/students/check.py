@@ -12,13 +12,13 @@ from agents.description import Value
 from agents.learners.base import Learner
 from agents.registry import find_algorithm
 from agents.settings import TRACE
-from training.history.interventions import Future
-from training.history.record import Record
-from training.jobs import Job, Progress, finish
-from training.processes.base import Tables
-from training.processes.learning import OVER, Learning
-from training.run import Run
-from training.setup import Player, Setup
+from training.engine.interventions import Branch
+from training.engine.jobs import Job, Progress, finish
+from training.engine.learning import OVER, Learning
+from training.engine.loop import Tables
+from training.engine.record import Record
+from training.engine.run import Run
+from training.engine.setup import AgentSpec, Setup
 from training.students.faults import AgentError
 from training.students.mistakes import suspects
 from training.students.remote import RemoteLearner
@@ -46,8 +46,8 @@ class Difference(NamedTuple):
 
 @dataclass
 class Report:
-    student: Player
-    reference: Player
+    student: AgentSpec
+    reference: AgentSpec
     step: int | None = None  # the first one that differs
     differences: list[Difference] = field(default_factory=list)
     record: Record | None = None  # our arithmetic on that step
@@ -61,7 +61,7 @@ class Report:
 
     def run(self) -> Run:
         """Both agents on the check's steps, for the debugger."""
-        return Run(Setup(WORLD, (self.reference, self.student), same_moves=True), Future(actions=script()))
+        return Run(Setup(WORLD, (self.reference, self.student), same_moves=True), Branch(actions=script()))
 
 
 def script() -> dict[int, int]:
@@ -85,7 +85,9 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
     chosen = {name: reference.setting(name).read(value) for name, value in given.items()}
     needed = {setting.name for setting in reference.settings} - theirs - {"trace", "initial-q", "max-steps", "epsilon"}
     defaults = reference.read_settings({}) | TUTORIAL_DEFAULTS | algorithm.fixed_settings | chosen
-    student = Player(algorithm, algorithm.read_settings({n: v for n, v in (SETTINGS | chosen).items() if n in theirs}))
+    student = AgentSpec(
+        algorithm, algorithm.read_settings({n: v for n, v in (SETTINGS | chosen).items() if n in theirs})
+    )
     shared = {n: v for n, v in (defaults | student.settings).items() if n in reference.read_settings({})}
     if "epsilon" not in theirs | chosen.keys():
         shared["epsilon"] = min(
@@ -94,24 +96,24 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
     kinds = TRACE.choices if "trace" in shared and "trace" not in chosen else ()
     candidates = [shared | {"trace": kind} for kind in kinds] or [shared]
 
-    seen, process = [], _scripted(student)
+    seen, loop = [], _scripted(student)
     try:
-        untrained = yield from _count_choices(process)
+        untrained = yield from _count_choices(loop)
         for step in range(1, STEPS + 1):
             try:
-                process.advance(step)
+                loop.advance(step)
             except AgentError as error:
                 raise AgentError(f"On step {step} of the check: {error}") from error
-            seen.append(process.tables())
+            seen.append(loop.tables())
             yield Progress("Checking", step, STEPS)
-        trained = yield from _count_choices(process)
+        trained = yield from _count_choices(loop)
     finally:
-        process.agent.close()
+        loop.agent.close()
 
     (step, differences), settings = max(
-        ((_first_difference(Player(reference, c), seen), c) for c in candidates), key=lambda found: found[0][0]
+        ((_first_difference(AgentSpec(reference, c), seen), c) for c in candidates), key=lambda found: found[0][0]
     )
-    report = Report(student, Player(reference, settings), assumed={name: settings[name] for name in sorted(needed)})
+    report = Report(student, AgentSpec(reference, settings), assumed={name: settings[name] for name in sorted(needed)})
     if differences:
         report.step, report.differences = step, differences
         _diagnose(report, candidates, seen)
@@ -120,26 +122,26 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
     return report
 
 
-def _scripted(player: Player) -> Learning:
-    process = player.start(WORLD, 0)
-    assert isinstance(process, Learning)
-    process.forced = script()
-    return process
+def _scripted(spec: AgentSpec) -> Learning:
+    loop = spec.start(WORLD, 0)
+    assert isinstance(loop, Learning)
+    loop.forced = script()
+    return loop
 
 
-def _first_difference(player: Player, seen: list[Tables]) -> tuple[int, list[Difference]]:
-    process = _scripted(player)
-    decay = float(player.settings["gamma"]) * float(player.settings.get("lambda", 0))
+def _first_difference(spec: AgentSpec, seen: list[Tables]) -> tuple[int, list[Difference]]:
+    loop = _scripted(spec)
+    decay = float(spec.settings["gamma"]) * float(spec.settings.get("lambda", 0))
     for step, actual in enumerate(seen, 1):
-        process.advance(step)
-        expected = process.tables()
+        loop.advance(step)
+        expected = loop.tables()
         differences = _compare("Q", expected.Q, actual.Q)
         if all(any(table.kind == "traces" for table, _ in tables.panels) for tables in (expected, actual)):
             ours, theirs = expected.dense_traces(), actual.dense_traces()
             # It is also right to decay or cut at the start of the next step, or to clear as soon as the episode ends.
             decays_late = max(seen[0].traces.values(), default=0) == 1
             put_off = decays_late and not (ours.any() and _compare("E", ours, decay * theirs))
-            if not (put_off or (process.state == OVER and not theirs.any())):
+            if not (put_off or (loop.state == OVER and not theirs.any())):
                 differences += _compare("E", ours, theirs)
         if differences:
             return step, differences
@@ -155,12 +157,12 @@ def _compare(table: str, expected: np.ndarray, actual: np.ndarray) -> list[Diffe
 def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tables]) -> None:
     assert report.step and issubclass(report.reference.algorithm, Learner)
     fits = [
-        (_first_difference(Player(suspect, settings), seen)[0], mistake, settings)
+        (_first_difference(AgentSpec(suspect, settings), seen)[0], mistake, settings)
         for mistake, suspect in suspects(report.reference.algorithm).items()
         for settings in candidates
     ]
     for settings in candidates:
-        backwards = Player(report.reference.algorithm, settings | {"alpha": -float(settings["alpha"])})
+        backwards = AgentSpec(report.reference.algorithm, settings | {"alpha": -float(settings["alpha"])})
         fits.append((_first_difference(backwards, seen)[0], "wrong-sign", settings))
     if seen[1].traces and np.array_equal(seen[1].Q, seen[1].dense_traces()):
         report.causes.append("one-table")
@@ -168,9 +170,12 @@ def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tab
     if lasts > report.step:
         report.causes.append(mistake)
         # Where several kinds of trace last equally long, the mistake's own numbers tell which was meant.
-        if _first_difference(Player(report.reference.algorithm, settings), seen) == (report.step, report.differences):
-            report.reference = Player(report.reference.algorithm, settings)
-    run = Run(Setup(WORLD, (report.reference,)), Future(actions=script()))
+        if _first_difference(AgentSpec(report.reference.algorithm, settings), seen) == (
+            report.step,
+            report.differences,
+        ):
+            report.reference = AgentSpec(report.reference.algorithm, settings)
+    run = Run(Setup(WORLD, (report.reference,)), Branch(actions=script()))
     finish(run.seek(report.step))
     report.record = run.records[0]
     move = report.record and report.record.numbers("move")
@@ -181,14 +186,14 @@ def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tab
         report.causes.append("past-the-end")
 
 
-def _count_choices(process: Learning) -> Job[tuple[np.ndarray, np.ndarray]]:
+def _count_choices(loop: Learning) -> Job[tuple[np.ndarray, np.ndarray]]:
     """The values in one state, and how often each action is chosen there. Once trained, the best is not the first."""
-    Q = process.values()
+    Q = loop.values()
     s = max(WORLD.states, key=lambda state: (Q[state].argmax() > 0, np.diff(np.sort(Q[state]))[-1]))
-    assert isinstance(process.agent, RemoteLearner)
+    assert isinstance(loop.agent, RemoteLearner)
     draws: list[int] = []
     while len(draws) < DRAWS:
-        draws += process.agent.child.ask("choices", s, 20)
+        draws += loop.agent.child.ask("choices", s, 20)
         yield Progress("Testing choose_action", len(draws), DRAWS)
     return Q[s], np.bincount(draws, minlength=4)
 

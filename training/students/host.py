@@ -17,10 +17,10 @@ import numpy as np
 
 from agents.description import Value
 from agents.learners.base import Learner
-from training.history.record import Entry, Record, recording
+from training.engine.record import Entry, Record, recording
+from training.engine.workers import die_with
 from training.students.adapter import Adapter, adapt
 from training.students.faults import describe, locate
-from training.workers import die_with
 from worlds.errors import InputError
 
 MODULE = "student_agent"

@@ -2,6 +2,7 @@
 
 import weakref
 from collections.abc import Mapping
+from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, ClassVar
@@ -56,6 +57,15 @@ class Child:
         raise AgentError(f"{self.name}\n{problem}")
 
 
+@dataclass(frozen=True)
+class AgentFile:
+    path: Path
+    source: bytes
+
+    def load(self) -> "type[RemoteLearner]":
+        return load_agent(self.path, self.source)
+
+
 class RemoteLearner(Learner):
     path: ClassVar[Path]
     source: ClassVar[bytes]  # as it was when loaded, so that editing the file does not change a run under way
@@ -70,6 +80,10 @@ class RemoteLearner(Learner):
         self.reason = ""
         self._creation = states, dict(settings), seed
         self._start()
+
+    @classmethod
+    def source_of(cls) -> AgentFile:
+        return AgentFile(cls.path, cls.source)
 
     def _start(self) -> None:
         self.child = self.idle_children.pop() if self.idle_children else Child(self.path, self.source)
@@ -135,10 +149,10 @@ class RemoteLearner(Learner):
             self.child.stop()
 
 
-def load_agent(path: Path) -> type[RemoteLearner]:
+def load_agent(path: Path, source: bytes | None = None) -> type[RemoteLearner]:
     """Run a student's file, and make a learner that describes itself as their class does."""
     path = path.resolve()
-    source = read_bytes(path, MAX_BYTES)
+    source = read_bytes(path, MAX_BYTES) if source is None else source
     child = Child(path, source)
     try:
         description = child.ask("description", seconds=LOAD_SECONDS)

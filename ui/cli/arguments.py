@@ -7,7 +7,7 @@ from typing import Any
 
 from agents.description import Setting
 from agents.registry import ALGORITHMS
-from training.setup import SEED
+from training.engine.setup import SEED
 from ui import VERSION
 from worlds.errors import InputError, nearest
 

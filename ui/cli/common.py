@@ -5,8 +5,9 @@ from argparse import Namespace
 from contextlib import closing
 
 from agents.bandits.base import Strategy
-from training.jobs import Job, T, finish
-from training.setup import DEFAULT_SEED, Player, Setup
+from training.engine.jobs import Job, T, finish
+from training.engine.setup import DEFAULT_SEED, Setup
+from training.students.loading import agent_named
 from worlds.errors import InputError
 from worlds.grid import World
 from worlds.mapfile import load_world
@@ -24,13 +25,13 @@ def slots_of(arguments: Namespace) -> Slots:
 
 def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | None = None) -> Setup:
     arms = getattr(arguments, "arms", None)
-    player = Player.named(arguments.agent or (agent if arms is None else "epsilon-greedy"), arguments.settings)
-    plays_slots = issubclass(player.algorithm, Strategy)
+    spec = agent_named(arguments.agent or (agent if arms is None else "epsilon-greedy"), arguments.settings)
+    plays_slots = issubclass(spec.algorithm, Strategy)
     if (arguments.world or world) if plays_slots else arms is not None:
         needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"
-        raise InputError(f"{player.algorithm.name} needs {needs}.")
+        raise InputError(f"{spec.algorithm.name} needs {needs}.")
     place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
-    return Setup(place, (player,), seed_of(arguments))
+    return Setup(place, (spec,), seed_of(arguments))
 
 
 def with_progress(job: Job[T]) -> T:

@@ -4,7 +4,7 @@ import sys
 from argparse import Namespace
 from io import TextIOWrapper
 
-from ui.cli.system import missing_module_advice
+from ui.system import missing_module_advice
 from worlds.errors import InputError
 
 DONE, DIFFERS, BAD_INPUT, INTERRUPTED = 0, 1, 2, 130
@@ -37,7 +37,7 @@ def run_command(argv: list[str]) -> int:
 def _run(arguments: Namespace) -> int:
     command = arguments.command
     if command is None:
-        from ui.window.launch import open_window
+        from ui.cli.window import open_window
 
         open_window(arguments)
     elif command == "list":
@@ -58,7 +58,7 @@ def _run(arguments: Namespace) -> int:
 
 
 def _check(arguments: Namespace) -> int:
-    from training.files import write_text
+    from training.formats.files import write_text
     from training.students.check import check
     from training.students.remote import load_agent
     from ui.cli.common import with_progress

@@ -4,9 +4,10 @@ from argparse import Namespace
 
 from agents.bandits.base import Strategy
 from agents.registry import names_of
-from training.bandit_runs import BanditCurves, play_bandit
-from training.comparison import Comparison, parse_values, players_sharing
-from training.results import write_csv
+from training.analysis.bandit_runs import BanditCurves, play_bandit
+from training.analysis.comparison import Comparison, parse_values
+from training.formats.results import curve_rows, write_csv
+from training.students.loading import agents_sharing
 from ui.cli.common import seed_of, slots_of, with_progress
 from ui.drawing.curves import bandit_charts, comparison_charts, heat_maps
 from ui.text.numbers import counted, precise
@@ -20,10 +21,10 @@ def bandit(arguments: Namespace) -> None:
         if name not in strategies:
             raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(strategies)}.")
     results = {
-        player.algorithm.name: with_progress(
-            play_bandit(player, slots, arguments.steps, arguments.runs, seed_of(arguments))
+        spec.algorithm.name: with_progress(
+            play_bandit(spec, slots, arguments.steps, arguments.runs, seed_of(arguments))
         )
-        for player in players_sharing(arguments.agent or strategies, arguments.settings)
+        for spec in agents_sharing(arguments.agent or strategies, arguments.settings)
     }
     chances = ", ".join([f"{chance:.3g}" for chance in slots.chances[:12]] + ["…"] * (len(slots.chances) > 12))
     print(f"{counted(arguments.runs, 'run')} of {counted(arguments.steps, 'pull')} on the arms {chances}")
@@ -50,9 +51,9 @@ def compare(arguments: Namespace) -> None:
         if not equals or name in vary or name in arguments.settings:
             raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
         vary[name] = parse_values(name, values)
-    players = players_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings)
+    agents = agents_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings)
     world = load_world(arguments.world or "maze")
-    comparison = Comparison(world, players, vary, arguments.runs, arguments.episodes, seed_of(arguments))
+    comparison = Comparison(world, agents, vary, arguments.runs, arguments.episodes, seed_of(arguments))
     with_progress(comparison.play(arguments.workers))
 
     last = max(1, arguments.episodes // 5)
@@ -67,7 +68,7 @@ def compare(arguments: Namespace) -> None:
     if out := arguments.out:
         from ui.drawing.export import charts_figure, save_figure
 
-        write_csv(out / "curves.csv", comparison.rows())
+        write_csv(out / "curves.csv", curve_rows(comparison))
         save_figure(charts_figure(comparison_charts(comparison)), out / "curves.png")
         if maps := heat_maps(comparison):
             save_figure(charts_figure(maps), out / "heatmap.png")

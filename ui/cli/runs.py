@@ -8,15 +8,15 @@ import numpy as np
 
 from agents.planners.base import Planner
 from agents.registry import names_of
-from training.advice import diverged
-from training.frames import capture
-from training.jobs import Job, Progress
-from training.processes.base import FOREVER, Process
-from training.processes.learning import Learning
-from training.processes.planning import Planning
-from training.results import result_files
-from training.run import ReplayDiffers, Run
-from training.savefile import SavedRun, save_run
+from training.analysis.advice import diverged
+from training.analysis.frames import capture
+from training.engine.jobs import Job, Progress
+from training.engine.learning import Learning
+from training.engine.loop import FOREVER, Loop
+from training.engine.planning import Planning
+from training.engine.run import ReplayDiffers, Run
+from training.formats.results import result_files
+from training.formats.savefile import SavedRun, save_run
 from ui.cli.common import setup_of, with_progress
 from ui.text.numbers import counted, precise
 from worlds.errors import InputError
@@ -32,7 +32,7 @@ def train(arguments: Namespace) -> None:
     run = saved.start(_locator(saved, arguments), False) if saved else Run(setup_of(arguments), rewindable=False)
     episodes = DEFAULT_EPISODES if arguments.episodes is None and arguments.steps is None else arguments.episodes
     with _results(run, arguments, saved):
-        with_progress(run.replay_to(run.future.end))
+        with_progress(run.replay_to(run.branch.end))
         for name, value in arguments.settings.items() if saved else ():
             with_progress(run.change_setting(name, value))
         with_progress(_go_on(run, arguments.steps, episodes))
@@ -42,7 +42,7 @@ def train(arguments: Namespace) -> None:
 def export(arguments: Namespace) -> None:
     saved = SavedRun.read(arguments.file)
     run = saved.start(_locator(saved, arguments), False)
-    end = run.future.end
+    end = run.branch.end
     step = end if arguments.step is None else arguments.step
     if step > end:
         raise InputError(f"{saved.name} has {counted(end, 'step')}, so there is no step {step:,}.")
@@ -55,13 +55,13 @@ def export(arguments: Namespace) -> None:
 
 def solve(arguments: Namespace) -> None:
     setup = setup_of(arguments, "value-iteration")
-    if not issubclass(algorithm := setup.players[0].algorithm, Planner):
+    if not issubclass(algorithm := setup.agents[0].algorithm, Planner):
         raise InputError(f"{algorithm.name} is not a planner. Choose from: {', '.join(names_of(Planner))}.")
     run = Run(setup, rewindable=False)
     with _results(run, arguments):
         with_progress(_go_on(run, None, None))
-        if run.process.halted:
-            raise InputError(run.process.halted)
+        if run.loop.halted:
+            raise InputError(run.loop.halted)
     _conclude(run, arguments)
 
 
@@ -77,32 +77,32 @@ def _results(run: Run, arguments: Namespace, saved: SavedRun | None = None) -> I
     if log_steps and not arguments.out:
         raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
     try:
-        with result_files(run.process, arguments.out, log_steps) if arguments.out else nullcontext():
+        with result_files(run.loop, arguments.out, log_steps) if arguments.out else nullcontext():
             yield
     except ReplayDiffers as error:
         raise saved.refusal(error) if saved else error from None
 
 
 def _go_on(run: Run, steps: int | None, episodes: int | None) -> Job[None]:
-    process = run.process
-    first_step, first_episode = process.step, process.finished
+    loop = run.loop
+    first_step, first_episode = loop.step, loop.finished
     until = FOREVER if steps is None else first_step + steps
     last_episode = FOREVER if episodes is None else first_episode + episodes
-    while process.step < until and process.finished < last_episode and not process.halted:
+    while loop.step < until and loop.finished < last_episode and not loop.halted:
         run.forward(until, last_episode, seconds=0.05)
-        if process.at_milestone:
+        if loop.at_milestone:
             return
         if steps is None:
-            yield Progress(process.words.episodes, process.finished - first_episode, episodes)
+            yield Progress(loop.words.episodes, loop.finished - first_episode, episodes)
         else:
-            yield Progress("steps", process.step - first_step, steps)
+            yield Progress("steps", loop.step - first_step, steps)
 
 
 def _conclude(run: Run, arguments: Namespace) -> None:
     if arguments.save:
         with_progress(save_run(run, arguments.save))
-    if run.process.halted:
-        advice = diverged(capture(run).boards[0], run.process.halted)
+    if run.loop.halted:
+        advice = diverged(capture(run).boards[0], run.loop.halted)
         remedies = " or ".join(f"--{n} {v}" for remedy in advice.remedies for n, v in remedy.settings.items())
         raise InputError(advice.text + f" Try {remedies}." * bool(remedies))
     _report(run, arguments)
@@ -111,14 +111,14 @@ def _conclude(run: Run, arguments: Namespace) -> None:
 
 
 def _report(run: Run, arguments: Namespace) -> None:
-    for side in run.process.sides:
+    for side in run.loop.sides:
         print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
         if isinstance(side, Learning | Planning) and side.world.cols <= 40 and side.world.rows <= 20:
             print(_policy(side))
     print(f"Wrote the result files to {arguments.out}" if arguments.out else "To get the tables as CSV, add --out DIR.")
 
 
-def _summary(side: Process) -> str:
+def _summary(side: Loop) -> str:
     if isinstance(side, Planning):
         value = precise(side.model.start_value(side.agent.V), 7)
         improvements = f" and {counted(side.agent.improvements, 'improvement')}" * bool(side.agent.improvements)
@@ -135,7 +135,7 @@ def _summary(side: Process) -> str:
     return text
 
 
-def _policy(side: Process) -> str:
+def _policy(side: Loop) -> str:
     """The map, with the greedy action in each cell: · where all are tied, and the first where some are."""
     world, Q = side.world, side.tables().Q
     cells = [

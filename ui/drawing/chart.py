@@ -6,8 +6,8 @@ from math import ceil, floor
 
 import numpy as np
 
-from ui.drawing.look import LEVELS, mix, round_up
 from ui.drawing.sketch import Sketch
+from ui.drawing.theme import LEVELS, mix, round_up
 from ui.text.numbers import compact, precise
 
 
@@ -56,18 +56,18 @@ def _ticks(low: float, high: float, most: float, whole: bool = False) -> list[fl
 
 def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], float] | None:
     """Returns the way from a pixel's x back to the chart's."""
-    look, colours = sketch.look, sketch.colours
-    size = look.fitted(chart.title, box[2] - box[0] - 8, look.small, True)
-    sketch.text(3, box[0] + 4, box[1] + look.line / 2, chart.title, colours.ink, size, "w", True)
+    theme, colours = sketch.theme, sketch.colours
+    size = theme.fitted(chart.title, box[2] - box[0] - 8, theme.small, True)
+    sketch.text(3, box[0] + 4, box[1] + theme.line / 2, chart.title, colours.ink, size, "w", True)
     curves = [curve for curve in chart.curves if np.isfinite(curve.y).any()]
-    left, right = box[0] + 3.7 * look.small, box[2] - look.small
-    top, bottom = box[1] + 1.3 * look.line, box[3] - look.line
+    left, right = box[0] + 3.7 * theme.small, box[2] - theme.small
+    top, bottom = box[1] + 1.3 * theme.line, box[3] - theme.line
     if right - left < 20 or bottom - top < 10:
         return None
     sketch.line(1, (left, bottom, right, bottom), colours.faint)
-    sketch.text(3, right + look.small - 2, bottom + 0.55 * look.line, chart.x_label, colours.faint, look.small, "e")
+    sketch.text(3, right + theme.small - 2, bottom + 0.55 * theme.line, chart.x_label, colours.faint, theme.small, "e")
     if not curves:
-        sketch.text(3, (left + right) / 2, (top + bottom) / 2, "nothing yet", colours.faint, look.small)
+        sketch.text(3, (left + right) / 2, (top + bottom) / 2, "nothing yet", colours.faint, theme.small)
         return None
 
     to_axis = TO_AXIS[chart.scale]
@@ -82,14 +82,14 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
         down = (bottom - (to_axis(y[known]) - low) / (high - low) * (bottom - top)).clip(top, bottom)
         return np.stack((left + x[known] / last * (right - left), down), axis=1).round().ravel().tolist()
 
-    for value in _value_ticks(chart.scale, low, high, (bottom - top) / (1.2 * look.line)):
+    for value in _value_ticks(chart.scale, low, high, (bottom - top) / (1.2 * theme.line)):
         y = pixels(np.zeros(1), np.array([value]))[1]
         sketch.line(0, (left, y, right, y), mix(colours.page, colours.rule, 0.6))
-        sketch.text(3, left - 4, y, compact(value), colours.faint, look.small, "e")
-    free = right - look.measure(chart.x_label, look.small, False) - look.small
-    for value in _ticks(0, last, (right - left) / (3.5 * look.small), whole=True):
+        sketch.text(3, left - 4, y, compact(value), colours.faint, theme.small, "e")
+    free = right - theme.measure(chart.x_label, theme.small, False) - theme.small
+    for value in _ticks(0, last, (right - left) / (3.5 * theme.small), whole=True):
         if (x := left + value / last * (right - left)) < free:
-            sketch.text(3, x, bottom + 0.55 * look.line, compact(value), colours.faint, look.small)
+            sketch.text(3, x, bottom + 0.55 * theme.line, compact(value), colours.faint, theme.small)
     for curve in curves:
         colour = colours.lines[curve.colour % len(colours.lines)]
         if curve.band and len(edge := pixels(curve.x, curve.band[0]) + pixels(curve.x[::-1], curve.band[1][::-1])) > 4:
@@ -122,43 +122,43 @@ def _value_ticks(scale: str, low: float, high: float, most: float) -> list[float
 
 def draw_legend(sketch: Sketch, curves: list[Curve], y: float) -> float:
     """The curves' labels, in as many lines as they take. Returns the y below them."""
-    look, x = sketch.look, 6.0
+    theme, x = sketch.theme, 6.0
     labelled = [curve for curve in curves if curve.label]
     for curve in labelled:
-        width = look.measure(curve.label, look.small, False) + 2.6 * look.small
+        width = theme.measure(curve.label, theme.small, False) + 2.6 * theme.small
         if x + width > sketch.width and x > 6:
-            x, y = 6.0, y + look.line
+            x, y = 6.0, y + theme.line
         colour = sketch.colours.lines[curve.colour % len(sketch.colours.lines)]
         sketch.line(
             2,
-            (x, y + look.line / 2, x + look.small, y + look.line / 2),
+            (x, y + theme.line / 2, x + theme.small, y + theme.line / 2),
             colour,
             4,
             curve.colour >= len(sketch.colours.lines),
         )
-        sketch.text(3, x + 1.4 * look.small, y + look.line / 2, curve.label, sketch.colours.ink, look.small, "w")
+        sketch.text(3, x + 1.4 * theme.small, y + theme.line / 2, curve.label, sketch.colours.ink, theme.small, "w")
         x += width
-    return y + look.line * bool(labelled)
+    return y + theme.line * bool(labelled)
 
 
 def draw_heat_map(sketch: Sketch, heat: HeatMap, box: Box) -> None:
-    look, colours = sketch.look, sketch.colours
-    size = look.fitted(heat.title, box[2] - box[0] - 8, look.small, True)
-    sketch.text(3, box[0] + 4, box[1] + look.line / 2, heat.title, colours.ink, size, "w", True)
-    left = box[0] + max(look.measure(f"{heat.row_name} {row}", look.small, False) for row in heat.rows) + 12
-    top, bottom = box[1] + 1.3 * look.line, box[3] - 2 * look.line
+    theme, colours = sketch.theme, sketch.colours
+    size = theme.fitted(heat.title, box[2] - box[0] - 8, theme.small, True)
+    sketch.text(3, box[0] + 4, box[1] + theme.line / 2, heat.title, colours.ink, size, "w", True)
+    left = box[0] + max(theme.measure(f"{heat.row_name} {row}", theme.small, False) for row in heat.rows) + 12
+    top, bottom = box[1] + 1.3 * theme.line, box[3] - 2 * theme.line
     width, height = (box[2] - 6 - left) / len(heat.columns), (bottom - top) / len(heat.rows)
     tints = colours.value_tints[:: -1 if heat.lower_is_better else 1]
     known = heat.values[np.isfinite(heat.values)]
     low, span = (known.min(), np.ptp(known) or 1.0) if len(known) else (0.0, 1.0)
     for row, name in enumerate(heat.rows):
-        sketch.text(3, left - 6, top + (row + 0.5) * height, f"{heat.row_name} {name}", colours.ink, look.small, "e")
+        sketch.text(3, left - 6, top + (row + 0.5) * height, f"{heat.row_name} {name}", colours.ink, theme.small, "e")
         for column, value in enumerate(heat.values[row].tolist()):
             x, y, there = left + column * width, top + row * height, np.isfinite(value)
             tint = tints[round((value - low) / span * 2 * LEVELS)] if there else colours.rule
             text = precise(value, 3) if there else heat.missing[row][column]
             sketch.rectangle(0, (x, y, x + width, y + height), tint, colours.page)
-            sketch.text(3, x + width / 2, y + height / 2, text, colours.ink, look.fitted(text, width - 4, look.size))
+            sketch.text(3, x + width / 2, y + height / 2, text, colours.ink, theme.fitted(text, width - 4, theme.size))
     for column, name in enumerate(heat.columns):
-        sketch.text(3, left + (column + 0.5) * width, bottom + 0.55 * look.line, name, colours.ink, look.small)
-    sketch.text(3, (left + box[2]) / 2, bottom + 1.45 * look.line, heat.column_name, colours.ink, look.size)
+        sketch.text(3, left + (column + 0.5) * width, bottom + 0.55 * theme.line, name, colours.ink, theme.small)
+    sketch.text(3, (left + box[2]) / 2, bottom + 1.45 * theme.line, heat.column_name, colours.ink, theme.size)

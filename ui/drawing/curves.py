@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from agents.planners.base import Planner
-from training.bandit_runs import BanditCurves
-from training.comparison import Comparison
-from training.frames import Board, History
+from training.analysis.bandit_runs import BanditCurves
+from training.analysis.comparison import Comparison
+from training.analysis.frames import AgentFrame, History
 from ui.drawing.chart import Chart, Curve, HeatMap
 from worlds.grid import ARROWS
 from worlds.slots import Slots
@@ -15,7 +15,7 @@ from worlds.slots import Slots
 MOST_POINTS = 600
 
 
-def board_labels(boards: Sequence[Board]) -> list[str]:
+def board_labels(boards: Sequence[AgentFrame]) -> list[str]:
     """Each agent's title, with the settings in which it differs from the other."""
     labels = []
     for board in boards:
@@ -35,7 +35,7 @@ def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
     return Chart(title, x_label, curves)
 
 
-def learning_charts(boards: Sequence[Board]) -> list[Chart]:
+def learning_charts(boards: Sequence[AgentFrame]) -> list[Chart]:
     labels = board_labels(boards) if len(boards) > 1 else [""]
     thinned = any(board.episodes and board.episodes.number[:1].sum() > 1 for board in boards)
     averaged = ", averaged" if thinned else " per episode"
@@ -57,7 +57,7 @@ def learning_charts(boards: Sequence[Board]) -> list[Chart]:
     return [Chart(*key, curves) if key[0] == "Regret" else _chart(*key, curves) for key, curves in charts.items()]
 
 
-def error_charts(boards: Sequence[Board]) -> list[Chart]:
+def error_charts(boards: Sequence[AgentFrame]) -> list[Chart]:
     return [
         Chart(f"RMS error from {board.truth.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
         for colour, board in enumerate(boards)
@@ -100,8 +100,8 @@ def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
 def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
     """For each agent that has both varied settings, the return and the steps, averaged over all episodes."""
     maps: list[Chart | HeatMap] = []
-    for algorithm in dict.fromkeys(v.player.algorithm for v in comparison.variants if len(v.varied) == 2):
-        variants = [variant for variant in comparison.variants if variant.player.algorithm is algorithm]
+    for algorithm in dict.fromkeys(v.spec.algorithm for v in comparison.variants if len(v.varied) == 2):
+        variants = [variant for variant in comparison.variants if variant.spec.algorithm is algorithm]
         rows, columns = (list(dict.fromkeys(str(v.varied[name]) for v in variants)) for name in comparison.varied)
         row_name, column_name = (algorithm.setting(name).symbol for name in comparison.varied)
         shape = len(rows), len(columns)

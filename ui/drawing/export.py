@@ -11,11 +11,11 @@ from matplotlib.colors import LinearSegmentedColormap, to_rgba
 from matplotlib.figure import Figure
 from PIL import Image
 
-from training.files import replacing
+from training.formats.files import replacing
 from ui.drawing.chart import Chart, HeatMap
 from ui.drawing.icons import parts
-from ui.drawing.look import LIGHT
 from ui.drawing.sketch import Sketch
+from ui.drawing.theme import LIGHT
 from ui.text.numbers import precise
 from worlds.errors import InputError
 

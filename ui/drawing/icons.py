@@ -4,7 +4,7 @@ from math import cos, pi, sin
 
 from PIL import Image, ImageDraw
 
-from ui.drawing.look import rgb
+from ui.drawing.theme import rgb
 
 Points = list[tuple[float, float]]
 Icon = list[tuple[Points, str | None]]  # each part has a colour of its own, or None for the one asked for

@@ -4,13 +4,13 @@ from math import ceil
 
 import numpy as np
 
-from training.frames import Board
+from training.analysis.frames import AgentFrame
 from ui.drawing import icons
-from ui.drawing.look import LEVELS, mix, share_level, tint_levels, value_limit
-from ui.drawing.marks import Marks, touched
 from ui.drawing.raster import DETAILED, maze_pixels, terrain_of
 from ui.drawing.sketch import Sketch
+from ui.drawing.theme import LEVELS, mix, share_level, tint_levels, value_limit
 from ui.drawing.viewport import Camera, Viewport
+from ui.drawing.viewstate import ViewState, touched
 from ui.text.numbers import brief, precise, short, signed
 from worlds.grid import CLIFF, MOVES, START, WALL, World
 
@@ -24,12 +24,12 @@ MARGIN = 4
 
 
 def maze_viewport(sketch: Sketch, world: World, camera: Camera) -> Viewport:
-    below = sketch.look.line * (2 if any(world.rules.wind) else 1) + 2
+    below = sketch.theme.line * (2 if any(world.rules.wind) else 1) + 2
     return Viewport((world.rows, world.cols), (MARGIN, MARGIN, sketch.width - MARGIN, sketch.height - below), camera)
 
 
 class MazeDrawing:
-    def __init__(self, sketch: Sketch, board: Board, marks: Marks, view: Viewport) -> None:
+    def __init__(self, sketch: Sketch, board: AgentFrame, marks: ViewState, view: Viewport) -> None:
         self.sketch, self.board, self.marks, self.view = sketch, board, marks, view
         self.world: World = board.world
         self.colours, self.cell = sketch.colours, view.cell
@@ -92,7 +92,7 @@ class MazeDrawing:
                 self._numbers(s)
             shows_v = V is not None and "numbers" in self.marks.layers and cell >= 30
             if V is not None and shows_v:
-                size = sketch.look.fitted("−0.00", 0.8 * cell, sketch.look.size + 1, True)
+                size = sketch.theme.fitted("−0.00", 0.8 * cell, sketch.theme.size + 1, True)
                 sketch.text(SIGNS, *view.point(s, 0.5, 0.8), short(V[s]), colours.ink, size, bold=True)
             if arrows is not None and (name := "+".join(f"arrow{a}" for a in range(4) if arrows[index, a])):
                 middle = view.point(s, 0.5, 0.38 if shows_v else 0.5)
@@ -117,11 +117,11 @@ class MazeDrawing:
                 sketch.icon(POINTERS, *view.point(s, *places[a]), f"feet{a}", foot, colours.footprint, opacity)
 
     def _numbers(self, s: int) -> None:
-        look, colours = self.sketch.look, self.colours
-        largest = min(round(1.1 * look.size), round(0.15 * self.cell))
+        theme, colours = self.sketch.theme, self.colours
+        largest = min(round(1.1 * theme.size), round(0.15 * self.cell))
         for at, value in zip(NUMBER_AT, self.values[s].tolist()):
             text = brief(value)
-            size = look.fitted(text, 0.38 * self.cell, largest)
+            size = theme.fitted(text, 0.38 * self.cell, largest)
             self.sketch.text(SIGNS, *self.view.point(s, *at), text, colours.ink if value else colours.faint, size)
 
     def _special(self, s: int) -> None:
@@ -143,7 +143,7 @@ class MazeDrawing:
             named = {"G": rules.goal_reward, "X": rules.trap_reward, CLIFF: rules.cliff_reward}
             symbol = self.world.cells[s]
             text = signed(named[symbol] if isinstance(symbol, str) else symbol)
-            size = sketch.look.fitted(text, 0.9 * cell, round(min(cell * 0.26, sketch.look.size * 1.3)), True)
+            size = sketch.theme.fitted(text, 0.9 * cell, round(min(cell * 0.26, sketch.theme.size * 1.3)), True)
             sketch.text(SIGNS, *view.point(s, 0.5, 0.81), text, ink, size, bold=True)
 
     def _step(self) -> None:
@@ -188,16 +188,16 @@ class MazeDrawing:
 
     def _surround(self) -> None:
         """The wind's strength under each column, and the legend."""
-        sketch, view, colours, look = self.sketch, self.view, self.colours, self.sketch.look
+        sketch, view, colours, theme = self.sketch, self.view, self.colours, self.sketch.theme
         bottom = min(view.box[3], view.point(len(self.world.cells) - 1, 1, 1)[1])
         sketch.rectangle(FRAME, (0, bottom + 2, sketch.width, sketch.height), colours.page)
-        y = bottom + 2 + look.line / 2
+        y = bottom + 2 + theme.line / 2
         if any(wind := self.world.rules.wind):
             for col in view.cols if self.cell >= 18 else ():
                 if wind[col]:
                     text = f"{'↑↓'[wind[col] < 0]}{abs(wind[col])}"
-                    sketch.text(FRAME, view.point(col)[0], y, text, colours.ink, look.small, bold=True)
-            y += look.line
+                    sketch.text(FRAME, view.point(col)[0], y, text, colours.ink, theme.small, bold=True)
+            y += theme.line
         name = "Q − exact" if self.board.truth else "Q"
         keys = [("feet2", colours.footprint, "trace")] * any(t.kind == "traces" for t, _ in self.board.tables.panels)
         keys += [("ring", colours.footprint, "not optimal")] * bool(self.board.truth)
@@ -206,20 +206,20 @@ class MazeDrawing:
             t.kind == "model" for t, _ in self.board.tables.panels
         )
         low, high = f"{name}  {precise(-self.limit)}", signed(self.limit)
-        swatch = round(look.small * 0.6)
-        widths = [look.measure(text, look.small, False) + 5 for text in (low, high, *(key[2] for key in keys))]
-        x = max(2, (sketch.width - sum(widths) - 9 * swatch - len(keys) * 2.2 * look.small) / 2)
-        sketch.text(FRAME, x, y, low, colours.faint, look.small, "w")
+        swatch = round(theme.small * 0.6)
+        widths = [theme.measure(text, theme.small, False) + 5 for text in (low, high, *(key[2] for key in keys))]
+        x = max(2, (sketch.width - sum(widths) - 9 * swatch - len(keys) * 2.2 * theme.small) / 2)
+        sketch.text(FRAME, x, y, low, colours.faint, theme.small, "w")
         x += widths[0]
         for tint in colours.value_tints[:: LEVELS // 4]:
             sketch.rectangle(FRAME, (x, y - swatch * 0.8, x + swatch, y + swatch * 0.8), tint)
             x += swatch
-        sketch.text(FRAME, x + 5, y, high, colours.faint, look.small, "w")
+        sketch.text(FRAME, x + 5, y, high, colours.faint, theme.small, "w")
         x += widths[1]
         for (icon, colour, text), width in zip(keys, widths[2:]):
-            sketch.icon(FRAME, x + 1.3 * look.small, y, icon, look.size + 2, colour)
-            sketch.text(FRAME, x + 2.2 * look.small, y, text, colours.faint, look.small, "w")
-            x += 2.2 * look.small + width
+            sketch.icon(FRAME, x + 1.3 * theme.small, y, icon, theme.size + 2, colour)
+            sketch.text(FRAME, x + 2.2 * theme.small, y, text, colours.faint, theme.small, "w")
+            x += 2.2 * theme.small + width
 
 
 def _inset(box: tuple[float, ...], by: float) -> tuple[float, ...]:

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from ui.drawing.look import LEVELS, Palette, mix, rgb
+from ui.drawing.theme import LEVELS, Palette, mix, rgb
 from ui.drawing.viewport import Viewport
 from worlds.grid import CLIFF, START, WALL, World
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ui.drawing.look import Look
+from ui.drawing.theme import Theme
 
 # Within a layer, shapes of a later kind lie above those of an earlier one.
 KINDS = ("raster", "rectangle", "polygon", "line", "icon", "text")
@@ -14,8 +14,8 @@ Shape = tuple[Sequence[float], tuple[Any, ...]]  # coordinates, and the style th
 
 
 class Sketch:
-    def __init__(self, look: Look, width: int, height: int) -> None:
-        self.look, self.colours, self.width, self.height = look, look.colours, width, height
+    def __init__(self, theme: Theme, width: int, height: int) -> None:
+        self.theme, self.colours, self.width, self.height = theme, theme.colours, width, height
         self.groups: dict[tuple[int, str], list[Shape]] = defaultdict(list)
 
     def rectangle(self, layer: int, box: Sequence[float], fill: str = "", outline: str = "", width: float = 1) -> None:
@@ -66,7 +66,7 @@ class Sketch:
             longer = f"{lines[-1]} {word}" if lines[-1] else word
             if (
                 lines[-1]
-                and sum(self.look.measure(f"{w} ", size, bold) for w in longer.split(" ")) > self.width - 2 * x
+                and sum(self.theme.measure(f"{w} ", size, bold) for w in longer.split(" ")) > self.width - 2 * x
             ):
                 lines.append(word)
             else:

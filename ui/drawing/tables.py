@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from agents.description import Table
-from training.frames import Board
+from training.analysis.frames import AgentFrame
 from ui.drawing.listing import draw_listing
-from ui.drawing.look import Look, share_level, tint_levels, value_limit
-from ui.drawing.marks import Marks, Spot, touched
 from ui.drawing.sketch import Sketch
+from ui.drawing.theme import Theme, share_level, tint_levels, value_limit
+from ui.drawing.viewstate import Spot, ViewState, touched
 from ui.text.explain import Listing
 from ui.text.numbers import precise, short
 from worlds.grid import ARROWS
@@ -20,13 +20,14 @@ WIDEST, GAP = "−0.000", 8
 Cells = Callable[[int], Sequence[tuple[str, str]]]  # state → the text and the tint of its four cells
 
 
-def natural_width(look: Look, panels: int = 2) -> int:
+def natural_width(theme: Theme, panels: int = 2) -> int:
     return round(
-        look.measure("(00,00)", look.size, False) + panels * (GAP + 4 * (look.measure(WIDEST, look.size, False) + 6))
+        theme.measure("(00,00)", theme.size, False)
+        + panels * (GAP + 4 * (theme.measure(WIDEST, theme.size, False) + 6))
     )
 
 
-def table_states(board: Board, marks: Marks) -> Sequence[int]:
+def table_states(board: AgentFrame, marks: ViewState) -> Sequence[int]:
     world = board.world
     if board.met is None or marks.all_rows:
         return world.states
@@ -35,15 +36,15 @@ def table_states(board: Board, marks: Marks) -> Sequence[int]:
 
 
 class TableLayout:
-    def __init__(self, sketch: Sketch, board: Board) -> None:
-        look, world = sketch.look, board.world
+    def __init__(self, sketch: Sketch, board: AgentFrame) -> None:
+        theme, world = sketch.theme, board.world
         self.panels = board.tables.panels
-        self.label_width = look.measure(world.label(len(world.cells) - 1), look.size, True) + 6
+        self.label_width = theme.measure(world.label(len(world.cells) - 1), theme.size, True) + 6
         count = max(1, len(self.panels))
         self.cell_width = max(1.0, (sketch.width - self.label_width - count * GAP - 2) / count / 4)
-        self.size = look.fitted(WIDEST, self.cell_width - 3, look.size)
-        self.top = 2 * look.line
-        self.row_height = look.line + 1
+        self.size = theme.fitted(WIDEST, self.cell_width - 3, theme.size)
+        self.top = 2 * theme.line
+        self.row_height = theme.line + 1
         self.capacity = max(1, (sketch.height - self.top - 1) // self.row_height)
 
     def left(self, panel: int, action: int = 0) -> int:
@@ -63,8 +64,10 @@ class TableLayout:
         return states[row], None
 
 
-def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout, states: Sequence[int]) -> None:
-    look, colours, step = sketch.look, sketch.colours, touched(board.record)
+def draw_tables(
+    sketch: Sketch, board: AgentFrame, marks: ViewState, layout: TableLayout, states: Sequence[int]
+) -> None:
+    theme, colours, step = sketch.theme, sketch.colours, touched(board.record)
     for row, s in enumerate(states):
         y = layout.top + (row + 0.5) * layout.row_height
         here = s == board.agent_at or (s == step.focus and board.agent_at is None)
@@ -73,19 +76,19 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
                 FILLS, (0, y - layout.row_height / 2, layout.left(0), y + layout.row_height / 2), colours.lit
             )
         colour = colours.alarm if s in marks.breakpoints else colours.ink if here else colours.faint
-        sketch.text(BOXES, layout.label_width + 2, y, board.world.label(s), colour, look.size, "e", here)
-    sketch.text(WORDS, layout.label_width + 2, 1.5 * look.line, "state", colours.faint, look.small, "e")
+        sketch.text(BOXES, layout.label_width + 2, y, board.world.label(s), colour, theme.size, "e", here)
+    sketch.text(WORDS, layout.label_width + 2, 1.5 * theme.line, "state", colours.faint, theme.small, "e")
 
     for panel, (table, data) in enumerate(layout.panels):
         left, right = layout.left(panel), layout.left(panel, 4)
-        size = look.fitted(table.title, right - left, look.size, True)
-        sketch.text(WORDS, left, 0.5 * look.line, table.title, colours.ink, size, "w", True)
+        size = theme.fitted(table.title, right - left, theme.size, True)
+        sketch.text(WORDS, left, 0.5 * theme.line, table.title, colours.ink, size, "w", True)
         if table.kind == "pending":
-            _draw_pending(sketch, board, data, (left, look.line, right, sketch.height))
+            _draw_pending(sketch, board, data, (left, theme.line, right, sketch.height))
             continue
         for a, arrow in enumerate(ARROWS):
             sketch.text(
-                WORDS, layout.left(panel, a) + layout.cell_width / 2, 1.5 * look.line, arrow, colours.ink, look.size
+                WORDS, layout.left(panel, a) + layout.cell_width / 2, 1.5 * theme.line, arrow, colours.ink, theme.size
             )
         cells = _cells(sketch, board, table, data, marks.limit)
         for row, s in enumerate(states):
@@ -109,10 +112,10 @@ def draw_tables(sketch: Sketch, board: Board, marks: Marks, layout: TableLayout,
                     )
     if len(states) + 2 <= layout.capacity:
         key = "solid box: (s,a)   dashed: (s′,a′)   ◤ just changed"
-        sketch.text(BOXES, sketch.width - 4, sketch.height - 2, key, colours.faint, look.small, "se")
+        sketch.text(BOXES, sketch.width - 4, sketch.height - 2, key, colours.faint, theme.small, "se")
 
 
-def _cells(sketch: Sketch, board: Board, table: Table, data: Any, shared_limit: float | None) -> Cells:
+def _cells(sketch: Sketch, board: AgentFrame, table: Table, data: Any, shared_limit: float | None) -> Cells:
     colours = sketch.colours
     if table.kind == "values":
         limit, tints = shared_limit or value_limit(data), colours.value_tints
@@ -142,8 +145,8 @@ def _cells(sketch: Sketch, board: Board, table: Table, data: Any, shared_limit: 
 
 
 def _draw_pending(
-    sketch: Sketch, board: Board, pending: list[tuple[int, int, int, float]], box: tuple[int, ...]
+    sketch: Sketch, board: AgentFrame, pending: list[tuple[int, int, int, float]], box: tuple[int, ...]
 ) -> None:
-    room = max(1, (box[3] - box[1]) // sketch.look.line - 1)
+    room = max(1, (box[3] - box[1]) // sketch.theme.line - 1)
     rows = [(f"{number:,}", board.world.label(s), ARROWS[a], r) for number, s, a, r in pending[-room:]]
     draw_listing(sketch, Listing(("", "s", "a", "r"), rows), box)

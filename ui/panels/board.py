@@ -4,11 +4,11 @@ import tkinter as tk
 
 import ttkbootstrap as ttk
 
-from training.frames import Board
+from training.analysis.frames import AgentFrame
+from ui.panels.canvas import View
 from ui.panels.layout import Box
-from ui.panels.stage import Stage
-from ui.panels.surface import View
 from ui.panels.tables import TablePanel
+from ui.panels.world import WorldPanel
 
 
 def put(widget: tk.Widget, box: Box | None) -> None:
@@ -23,27 +23,27 @@ class BoardPanels:
         self.holder = ttk.Frame(parent)
         self.caption = ttk.Label(self.holder, style="Caption.TLabel", anchor="center", justify="center")
         self.holder.bind("<Configure>", lambda event: self.caption.configure(wraplength=event.width))
-        self.stage = Stage(self.holder, view)
-        self.stage.pack(side="bottom", fill="both", expand=True)
+        self.world_panel = WorldPanel(self.holder, view)
+        self.world_panel.pack(side="bottom", fill="both", expand=True)
         self.tables = TablePanel(parent, view)
         self._caption = "", ""
-        self.stage.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
+        self.world_panel.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
 
     def _bring_row_into_view(self) -> None:
-        if spot := self.stage.view.marks.hover:
+        if spot := self.world_panel.view.marks.hover:
             self.tables.keep_in_view(spot[0])
 
-    def place(self, stage: Box | None, tables: Box | None) -> None:
-        put(self.holder, stage)
+    def place(self, world_panel: Box | None, tables: Box | None) -> None:
+        put(self.holder, world_panel)
         put(self.tables.frame, tables)
 
-    def show(self, board: Board, caption: str = "", colour: str = "") -> None:
+    def show(self, board: AgentFrame, caption: str = "", colour: str = "") -> None:
         if (caption, colour) != self._caption:
             self._caption = caption, colour
             self.caption.configure(text=caption, foreground=colour)
             if caption:
-                self.caption.pack(fill="x", before=self.stage)
+                self.caption.pack(fill="x", before=self.world_panel)
             else:
                 self.caption.pack_forget()
-        self.stage.show(board)
+        self.world_panel.show(board)
         self.tables.show(board)

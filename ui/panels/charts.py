@@ -6,10 +6,10 @@ from typing import Any
 
 from ui.drawing.chart import Box, Chart, HeatMap, draw_chart, draw_heat_map, draw_legend
 from ui.drawing.sketch import Sketch
-from ui.panels.surface import Surface, View
+from ui.panels.canvas import SketchCanvas, View
 
 
-class ChartPanel(Surface):
+class ChartPanel(SketchCanvas):
     def __init__(
         self,
         parent: tk.Misc,
@@ -27,12 +27,12 @@ class ChartPanel(Surface):
     def paint(self, sketch: Sketch) -> None:
         charts, self._readers = self.charts(), []
         if not charts:
-            sketch.paragraph(8, 8, self.empty, sketch.colours.faint, sketch.look.size)
+            sketch.paragraph(8, 8, self.empty, sketch.colours.faint, sketch.theme.size)
             return
         curves = {curve.colour: curve for chart in charts if isinstance(chart, Chart) for curve in chart.curves}
         top = draw_legend(sketch, list(curves.values())[:24], 0) if self.legend else 0
         count, height = len(charts), sketch.height - top
-        stacked = sketch.width / count < 0.8 * height and height / count >= 5 * sketch.look.line
+        stacked = sketch.width / count < 0.8 * height and height / count >= 5 * sketch.theme.line
         for index, chart in enumerate(charts):
             start, end = index / count, (index + 1) / count
             box = (sketch.width * start, top, sketch.width * end, top + height)

@@ -2,48 +2,50 @@
 
 from collections.abc import Collection
 
-from training.frames import Board
-from training.lesson import PANELS
+from training.analysis.frames import AgentFrame
+from training.formats.lesson import PANELS
 from ui.drawing.chart import Box
-from ui.drawing.look import Look
 from ui.drawing.tables import natural_width
+from ui.drawing.theme import Theme
 from worlds.slots import Slots
 
 GAP = 6
 Boxes = dict[str, Box]  # under "stage 0", "tables 0", the same for a second board, "sliders", "charts" and "step"
 
 
-def table_width(board: Board, look: Look, width: float, height: float) -> float:
+def table_width(board: AgentFrame, theme: Theme, width: float, height: float) -> float:
     """Their natural width, and some more where the maze has no use for it."""
     if isinstance(board.world, Slots):
-        return min(26 * look.size, 0.38 * width)
+        return min(26 * theme.size, 0.38 * width)
     if not board.tables.panels:
         return 0
-    natural = natural_width(look, len(board.tables.panels))
-    spare = width - height * board.world.cols / board.world.rows - 2 * look.size
+    natural = natural_width(theme, len(board.tables.panels))
+    spare = width - height * board.world.cols / board.world.rows - 2 * theme.size
     return min(0.6 * width, max(natural, min(spare, 1.4 * natural)))
 
 
-def arrange(boards: list[Board], shown: Collection[str], look: Look, width: int, height: int, sliders: int) -> Boxes:
+def arrange(
+    boards: list[AgentFrame], shown: Collection[str], theme: Theme, width: int, height: int, sliders: int
+) -> Boxes:
     """Of the arrangements that suit these panels, the one with the largest maze."""
     board, alone = boards[0], len(boards) == 1
     sliders *= "sliders" in shown
-    lower = min(13.5 * look.line, (0.43 if alone or "tables" not in shown else 0.36) * height)
+    lower = min(13.5 * theme.line, (0.43 if alone or "tables" not in shown else 0.36) * height)
     split = height - (lower if {"charts", "step"} & set(shown) else sliders)
     below = _strip(shown, width, split, height, sliders)
-    tables = table_width(board, look, width, split / len(boards) * (1.15 if alone else 1)) * ("tables" in shown)
+    tables = table_width(board, theme, width, split / len(boards) * (1.15 if alone else 1)) * ("tables" in shown)
     choices = [_in_rows(len(boards), width, split, tables) | below]
     if not alone:
-        rows = (9.5 * look.line if split > 20 * look.line else 0.45 * split) * ("tables" in shown)
-        if tables and width > 90 * look.size:
-            choices.append(_abreast(width, split, 0.85 * natural_width(look)) | below)
+        rows = (9.5 * theme.line if split > 20 * theme.line else 0.45 * split) * ("tables" in shown)
+        if tables and width > 90 * theme.size:
+            choices.append(_abreast(width, split, 0.85 * natural_width(theme)) | below)
         choices.append(_in_columns(width, split, rows) | below)
     if isinstance(board.world, Slots):
         return choices[-1 if "tables" not in shown else 0]
     if alone and all(panel in shown for panel in PANELS):
         # The maze may take height from the chart beneath it or, on a wide screen, a whole column.
-        short = max(split, height - sliders - 8.5 * look.line)
-        left = min(width - 54 * look.size, (height - sliders) * board.world.cols / board.world.rows)
+        short = max(split, height - sliders - 8.5 * theme.line)
+        left = min(width - 54 * theme.size, (height - sliders) * board.world.cols / board.world.rows)
         choices += [
             _tall(width - tables, short, split, width, height, sliders),
             _wide(left, split, width, height, sliders),
@@ -51,7 +53,7 @@ def arrange(boards: list[Board], shown: Collection[str], look: Look, width: int,
 
     def cell(boxes: Boxes) -> float:
         left, top, right, bottom = boxes["stage 0"]
-        return min((right - left) / board.world.cols, (bottom - top - len(boards) * look.line) / board.world.rows)
+        return min((right - left) / board.world.cols, (bottom - top - len(boards) * theme.line) / board.world.rows)
 
     return max(choices, key=cell)
 

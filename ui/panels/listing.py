@@ -6,8 +6,8 @@ from typing import Any
 
 from ui.drawing.listing import draw_listing, rows_that_fit
 from ui.drawing.sketch import Sketch
+from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
-from ui.panels.surface import View
 from ui.text.explain import Listing
 
 
@@ -27,14 +27,14 @@ class ListingPanel(Scrolling):
         self.shown = listing = self.listing()
         if not listing or not listing.rows:
             self.rows_in_view(1, 1)
-            sketch.paragraph(8, 8, (listing and listing.caption) or self.empty, sketch.colours.faint, sketch.look.size)
+            sketch.paragraph(8, 8, (listing and listing.caption) or self.empty, sketch.colours.faint, sketch.theme.size)
             return
         keep, self._kept = self.lit if self.lit != self._kept else None, self.lit
         self.rows_in_view(len(listing.rows), rows_that_fit(sketch, listing, sketch.height), keep)
         draw_listing(sketch, listing, (0, 0, sketch.width, sketch.height), self.first, self.lit)
 
     def row_at(self, event: Any) -> int | None:
-        line = event.y // self.view.look.line - 1
+        line = event.y // self.view.theme.line - 1
         fits = self.shown and 0 <= line < min(self._capacity, len(self.shown.rows) - self.first)
         return self.first + line if fits else None
 

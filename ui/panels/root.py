@@ -7,10 +7,10 @@ from tkinter.font import nametofont
 
 import ttkbootstrap as ttk
 
-from ui.cli.system import NO_DISPLAY
 from ui.drawing import icons
-from ui.drawing.look import Look, mix, palette
-from ui.panels.surface import View, measurer
+from ui.drawing.theme import Theme, mix, palette
+from ui.panels.canvas import View, measurer
+from ui.system import NO_DISPLAY
 from worlds.errors import InputError
 
 TEXT_PIXELS = 13
@@ -31,12 +31,12 @@ class Root(ttk.App):
         self._icon = tk.PhotoImage(master=self, data=png.getvalue())
         self.iconphoto(True, self._icon)
         self.option_add("*tearOff", False)
-        self.view = View(Look(measure=measurer(self)))
+        self.view = View(Theme(measure=measurer(self)))
         self.density = 1.0 if sys.platform == "darwin" else max(1.0, round(self.winfo_fpixels("1i") / 24) / 4)
 
     def dress(self, dark: bool = False, zoom: float = 1.0, strong: bool = False) -> None:
         colours, size = palette(dark, strong), round(TEXT_PIXELS * self.density * zoom)
-        self.view.look = Look(colours, size, self.view.look.measure)
+        self.view.theme = Theme(colours, size, self.view.theme.measure)
         if self.theme_use() != _theme(dark):
             self.theme_use(_theme(dark))
         self.configure(background=colours.page)

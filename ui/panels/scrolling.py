@@ -4,10 +4,10 @@ import tkinter as tk
 
 import ttkbootstrap as ttk
 
-from ui.panels.surface import Surface, View
+from ui.panels.canvas import SketchCanvas, View
 
 
-class Scrolling(Surface):
+class Scrolling(SketchCanvas):
     """Place its `frame`, not the surface itself."""
 
     def __init__(self, parent: tk.Misc, view: View) -> None:

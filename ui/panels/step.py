@@ -2,10 +2,10 @@
 
 import tkinter as tk
 
-from training.frames import Board
+from training.analysis.frames import AgentFrame
 from ui.drawing.sketch import Sketch
+from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
-from ui.panels.surface import View
 from ui.text.explain import numbers_of, story
 
 WAITING = "Waiting for a′: the update needs the action that you take next."
@@ -15,61 +15,61 @@ PAD = 8
 class StepPanel(Scrolling):
     def __init__(self, parent: tk.Misc, view: View) -> None:
         super().__init__(parent, view)
-        self.board: Board | None = None
+        self.board: AgentFrame | None = None
         self.waiting = False
 
-    def show(self, board: Board, waiting: bool = False) -> None:
+    def show(self, board: AgentFrame, waiting: bool = False) -> None:
         self.board, self.waiting = board, waiting
         self.redraw()
 
     def paint(self, sketch: Sketch) -> None:
         if (board := self.board) is None:
             return
-        look, colours, record = sketch.look, sketch.colours, board.record
+        theme, colours, record = sketch.theme, sketch.colours, board.record
         by_line = bool(record and record.paused_at is not None and not self.waiting)
         y = 3.0
         if record is None:
-            y = sketch.paragraph(PAD, y, board.algorithm.summary, colours.ink, look.size, bold=True)
-            y = sketch.paragraph(PAD, y, "Press Space to play, or → for one step.", colours.faint, look.size)
+            y = sketch.paragraph(PAD, y, board.algorithm.summary, colours.ink, theme.size, bold=True)
+            y = sketch.paragraph(PAD, y, "Press Space to play, or → for one step.", colours.faint, theme.size)
         elif not by_line:
             told = story(record)
-            y = sketch.paragraph(PAD, y, told.happened, colours.ink, look.size)
+            y = sketch.paragraph(PAD, y, told.happened, colours.ink, theme.size)
             formula = WAITING if self.waiting else told.formula
-            size = max(look.small, look.fitted(formula, sketch.width - 2 * PAD, look.size + 2, True))
+            size = max(theme.small, theme.fitted(formula, sketch.width - 2 * PAD, theme.size + 2, True))
             parts = [formula]
-            if look.measure(formula, size, True) > sketch.width - 3 * PAD and formula.count(" = ") > 1:
+            if theme.measure(formula, size, True) > sketch.width - 3 * PAD and formula.count(" = ") > 1:
                 name, symbols, numbers = formula.split(" = ", 2)
                 parts = [f"{name} = {symbols}", f"= {numbers}"]
             for part in parts:
                 y = sketch.paragraph(PAD, y + 1, part, colours.accent, size, bold=True)
-            y = sketch.paragraph(PAD, y + 1, told.result, colours.ink, look.size)
+            y = sketch.paragraph(PAD, y + 1, told.result, colours.ink, theme.size)
         # The pseudocode starts at the same height on most steps, so that it does not jump while playing.
         lines = board.algorithm.pseudocode
-        top = y + 2 if by_line else max(y + 2, min(4.2 * look.line, sketch.height - 1.4 * look.small * len(lines)))
+        top = y + 2 if by_line else max(y + 2, min(4.2 * theme.line, sketch.height - 1.4 * theme.small * len(lines)))
         row = max(
-            round(1.35 * look.small), min(round(1.2 * look.line), int((sketch.height - top) / max(1, len(lines))))
+            round(1.35 * theme.small), min(round(1.2 * theme.line), int((sketch.height - top) / max(1, len(lines))))
         )
         if top + row > sketch.height:
             self.rows_in_view(1, 1)
         else:
             self._paint_lines(sketch, board, top, row)
 
-    def _paint_lines(self, sketch: Sketch, board: Board, top: float, row: int) -> None:
-        look, colours, record, lines = sketch.look, sketch.colours, board.record, board.algorithm.pseudocode
+    def _paint_lines(self, sketch: Sketch, board: AgentFrame, top: float, row: int) -> None:
+        theme, colours, record, lines = sketch.theme, sketch.colours, board.record, board.algorithm.pseudocode
         ran = {entry.line.key: entry for entry in record.shown} if record else {}
         keys = [line.key for line in lines]
         current = record.shown[-1].line.key if record and record.paused_at is not None and record.shown else None
         keep = keys.index(current) if current in keys else None
-        size = min(look.size, round(row / 1.35))
-        split = min(0.52 * sketch.width, 2 * PAD + max((look.measure(x.code, size, False) for x in lines), default=0))
+        size = min(theme.size, round(row / 1.35))
+        split = min(0.52 * sketch.width, 2 * PAD + max((theme.measure(x.code, size, False) for x in lines), default=0))
         sketch.line(0, (PAD, top - 1, sketch.width - PAD, top - 1), colours.rule)
         for place, index in enumerate(self.rows_in_view(len(lines), int((sketch.height - top) // row), keep)):
             line, y = lines[index], top + (place + 0.5) * row
             if line.key == current:
                 sketch.rectangle(0, (2, y - row / 2, sketch.width, y + row / 2), colours.lit)
             ink = colours.ink if line.key in ran else colours.faint
-            sketch.text(1, PAD, y, line.code, ink, look.fitted(line.code, split - PAD, size), "w")
+            sketch.text(1, PAD, y, line.code, ink, theme.fitted(line.code, split - PAD, size), "w")
             if record and line.key in ran:
                 numbers = numbers_of(ran[line.key], record.world)
-                fitted = look.fitted(numbers, sketch.width - split - PAD, size)
+                fitted = theme.fitted(numbers, sketch.width - split - PAD, size)
                 sketch.text(2, split + PAD, y, numbers, colours.accent, fitted, "w")

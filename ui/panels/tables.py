@@ -4,13 +4,13 @@ import tkinter as tk
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from training.frames import Board
+from training.analysis.frames import AgentFrame
 from ui.drawing.listing import draw_listing, rows_that_fit
-from ui.drawing.marks import Spot, touched
 from ui.drawing.sketch import Sketch
 from ui.drawing.tables import TableLayout, draw_tables, table_states
+from ui.drawing.viewstate import Spot, touched
+from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
-from ui.panels.surface import View
 from ui.text.explain import Listing
 from ui.text.numbers import short
 from worlds.slots import Slots
@@ -19,7 +19,7 @@ from worlds.slots import Slots
 class TablePanel(Scrolling):
     def __init__(self, parent: tk.Misc, view: View) -> None:
         super().__init__(parent, view)
-        self.board: Board | None = None
+        self.board: AgentFrame | None = None
         self.on_click: Callable[[Spot], None] = lambda spot: None
         self.layout: TableLayout | None = None
         self.states: Sequence[int] = ()  # those in view
@@ -34,7 +34,7 @@ class TablePanel(Scrolling):
         self._follow = touched(self.board.record).focus if self.board else None
         self.redraw()
 
-    def show(self, board: Board) -> None:
+    def show(self, board: AgentFrame) -> None:
         if not self.board or self.board.record is not board.record:
             self._follow = touched(board.record).focus
         self.board = board
@@ -57,7 +57,7 @@ class TablePanel(Scrolling):
         self.states = states[rows.start : rows.stop]
         draw_tables(sketch, board, self.view.marks, self.layout, self.states)
 
-    def _paint_arms(self, sketch: Sketch, board: Board, follow: int | None) -> None:
+    def _paint_arms(self, sketch: Sketch, board: AgentFrame, follow: int | None) -> None:
         best = (board.record and board.record.numbers("best")) or {}
         pull = (board.record and board.record.numbers("pull")) or {}
         header = ["arm", "pulls", "wins", "mean", "score", *["true"] * self.view.marks.true_chances]
@@ -77,5 +77,5 @@ class TablePanel(Scrolling):
     def spot_at(self, event: Any) -> Spot | None:
         if self.layout:
             return self.layout.spot_at(event.x, event.y, self.states)
-        row = event.y // self.view.look.line - 1
+        row = event.y // self.view.theme.line - 1
         return (self.states[row], None) if 0 <= row < len(self.states) else None

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from training.frames import Frame
-from training.history.interventions import MapChange
+from training.analysis.frames import Frame
+from training.engine.interventions import MapChange
 from ui.drawing.sketch import Sketch
-from ui.panels.surface import Surface, View
+from ui.panels.canvas import SketchCanvas, View
 
 EDGE = 10
 MARK_PIXELS = 3
 
 
-class Timeline(Surface):
+class Timeline(SketchCanvas):
     def __init__(self, parent: tk.Misc, view: View, go_to: Callable[[int], None]) -> None:
         super().__init__(parent, view, cursor="hand2")
         self.frame: Frame | None = None
@@ -34,7 +34,7 @@ class Timeline(Surface):
     def paint(self, sketch: Sketch) -> None:
         if (frame := self.frame) is None:
             return
-        colours, middle, reach = sketch.colours, sketch.height // 2, 0.8 * sketch.look.size
+        colours, middle, reach = sketch.colours, sketch.height // 2, 0.8 * sketch.theme.size
         per_step = (sketch.width - 2 * EDGE) / max(1, frame.end)
         here = EDGE + frame.step * per_step
 
@@ -54,4 +54,4 @@ class Timeline(Surface):
                 corners = (x - 5, middle - 5, x + 5, middle - 5, x + 5, middle + 5, x - 5, middle + 5)
                 diamond = (x, middle - 7, x + 6, middle, x, middle + 7, x - 6, middle)
                 sketch.polygon(2, corners if edits else diamond, colours.gold, colours.ink)
-        sketch.icon(3, here, middle, "dot", 1.4 * sketch.look.size, colours.accent)
+        sketch.icon(3, here, middle, "dot", 1.4 * sketch.theme.size, colours.accent)

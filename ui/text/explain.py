@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from string import Formatter
 from typing import Any
 
-from training.history.record import Entry, Record, Write
+from training.engine.record import Entry, Record, Write
 from ui.text.numbers import counted, precise, signed
 from worlds.grid import ARROWS
 

@@ -10,12 +10,12 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from training.frames import Board, Frame
-from training.jobs import Job
-from training.lesson import PANELS
-from training.run import Run
+from training.analysis.frames import AgentFrame, Frame
+from training.engine.jobs import Job
+from training.engine.run import Run
+from training.formats.lesson import PANELS
 from ui.drawing.curves import board_labels, learning_charts
-from ui.drawing.look import value_limit
+from ui.drawing.theme import value_limit
 from ui.panels.banner import Banner
 from ui.panels.board import BoardPanels, put
 from ui.panels.charts import ChartPanel
@@ -24,9 +24,9 @@ from ui.panels.root import Root
 from ui.panels.sliders import Sliders
 from ui.panels.step import StepPanel
 from ui.panels.toolbar import Toolbar
+from ui.window.autosave import Autosave
 from ui.window.commands import Commands
 from ui.window.crashes import report_crash
-from ui.window.keeper import Keeper
 from ui.window.preferences import Preferences
 from ui.window.session import Session
 from ui.window.status import StatusLine
@@ -48,12 +48,12 @@ class App(Root):
         self.withdraw()
         self.dress(self.preferences.dark, self.preferences.zoom)
         self.session = Session(run)
-        self.keeper = Keeper(self.session)
+        self.autosave = Autosave(self.session)
         self.painters: list[Callable[[Frame], None]] = []
         self.event_handlers: list[Callable[[Any], bool]] = []  # each says whether the event was its own
         self.on_new_run: list[Callable[[], None]] = []
         self.objections: list[Callable[[Callable[[], None]], bool]] = []  # to leaving; each may ask, then go on
-        self.retouch: Callable[[Board], Board] = lambda board: board
+        self.retouch: Callable[[AgentFrame], AgentFrame] = lambda board: board
         self.panels = set(PANELS)  # those on show
         self.frame_shown = self.session.frame
         self._repaint = True
@@ -72,7 +72,7 @@ class App(Root):
         self.body = ttk.Frame(self)
         self.body.grid(row=BODY, column=0, sticky="nsew", padx=6)
         self.boards = [BoardPanels(self.body, self.view) for _ in range(2)]
-        self.commands = Commands(self, lambda: self.boards[0].stage)
+        self.commands = Commands(self, lambda: self.boards[0].world_panel)
         self.sliders = Sliders(self.body, self.session.change_setting)
         self.chart_tabs, self.step_tabs = ttk.Notebook(self.body), ttk.Notebook(self.body)
         self.curve = ChartPanel(
@@ -87,9 +87,9 @@ class App(Root):
         self.body.bind("<Configure>", lambda _: self._arrange())
 
     def _arrange(self) -> None:
-        boards, look = [self.retouch(board) for board in self.frame_shown.boards], self.view.look
-        sliders = self.sliders.rows * round(max(1.3 * look.line, 23 * self.density))
-        boxes = arrange(boards, self.panels, look, self.body.winfo_width(), self.body.winfo_height(), sliders)
+        boards, theme = [self.retouch(board) for board in self.frame_shown.boards], self.view.theme
+        sliders = self.sliders.rows * round(max(1.3 * theme.line, 23 * self.density))
+        boxes = arrange(boards, self.panels, theme, self.body.winfo_width(), self.body.winfo_height(), sliders)
         if boxes != self._boxes:
             self._boxes = boxes
             for index, panels in enumerate(self.boards):
@@ -99,7 +99,7 @@ class App(Root):
 
     def come_forward(self) -> None:
         self.lift()
-        self.boards[0].stage.focus_force()
+        self.boards[0].world_panel.focus_force()
 
     def offer_tab(self, tabs: ttk.Notebook, page: tk.Widget, offered: bool) -> None:
         if (str(tabs.tab(page, "state")) == "normal") != offered:
@@ -108,7 +108,7 @@ class App(Root):
             tabs.tab(page, state="normal" if offered else "hidden")
 
     @property
-    def board(self) -> Board:
+    def board(self) -> AgentFrame:
         """The agent that the sliders and the explanation follow."""
         return self.frame_shown.boards[min(self.session.side, len(self.frame_shown.boards) - 1)]
 
@@ -139,7 +139,7 @@ class App(Root):
             self.status.show_progress(session.worker.progress, session.worker.waited)
             while session.events and not session.worker.in_thread:
                 self._handle(session.events.popleft())
-            if self.keeper.behind and not self._keeping:
+            if self.autosave.behind and not self._keeping:
                 self._keeping = self.after(KEEP_AFTER_MS, self._keep)
         finally:
             # after(0) would starve the window of its own events, so there is always a pause.
@@ -167,7 +167,7 @@ class App(Root):
             caption = ""
             if pair:
                 caption = f"{'▸ ' * (board is self.board)}{labels[index]}  ·  {board.position.replace(' ', NO_BREAK)}"
-            panel.show(self.retouch(board), caption, self.view.look.colours.lines[index])
+            panel.show(self.retouch(board), caption, self.view.theme.colours.lines[index])
         self.step_panel.show(self.board, self.session.waiting)
         self.curve.redraw()
         self.commands.refresh()
@@ -187,7 +187,7 @@ class App(Root):
 
     def _keep(self) -> None:
         self._keeping = None
-        self.session.submit(self.keeper.keep())
+        self.session.submit(self.autosave.keep())
 
     def report_callback_exception(self, kind: type, error: BaseException, trace: TracebackType | None) -> None:
         if self.closed:
@@ -214,13 +214,13 @@ class App(Root):
         def job() -> Job[None]:
             made = make()
             run = made if isinstance(made, Run) else (yield from made)
-            kept = self.keeper.at_risk
+            kept = self.autosave.at_risk
             try:
-                yield from self.keeper.keep()
+                yield from self.autosave.keep()
             except InputError as error:
-                raise InputError(self.keeper.warn_once(error, "do that")) from error
+                raise InputError(self.autosave.warn_once(error, "do that")) from error
             self.session.use(run)
-            self.keeper.start_afresh()
+            self.autosave.start_afresh()
             if kept:
                 self.session.events.append("The run with your changes is kept, under File > Kept runs.")
             if then:
@@ -238,14 +238,14 @@ class App(Root):
     def _close(self) -> None:
         session = self.session
         session.cancel()
-        if self.keeper.at_risk or session.worker.busy:
+        if self.autosave.at_risk or session.worker.busy:
             session.tick()
-            if not session.worker.in_thread or self.keeper.behind:
+            if not session.worker.in_thread or self.autosave.behind:
                 session.events.clear()
-                session.submit(self.keeper.keep())
+                session.submit(self.autosave.keep())
                 session.settle()
                 if error := next((event for event in session.events if isinstance(event, InputError)), None):
-                    self.notice.show(self.keeper.warn_once(error, "close"))
+                    self.notice.show(self.autosave.warn_once(error, "close"))
                     session.events.clear()
                     return
         self.destroy()

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from agents.bandits.base import Strategy
-from training.lesson import PANELS, SUFFIX, Lesson, built_in_lessons
+from training.formats.lesson import PANELS, SUFFIX, Lesson, built_in_lessons
 from ui.window.app import App
+from ui.window.chooser import SetupChooser
 from ui.window.commands import Command
 from ui.window.files import Files, Locate
 from ui.window.forms import Field, Form
-from ui.window.scene import Scene
 from ui.window.transport import Transport
 from worlds.errors import InputError
 from worlds.slots import Slots
@@ -20,8 +20,8 @@ MODES = ("Its own moves", "The same moves")
 
 
 class Classroom:
-    def __init__(self, app: App, scene: Scene, files: Files, transport: Transport) -> None:
-        self.app, self.scene, self.files, self.transport = app, scene, files, transport
+    def __init__(self, app: App, chooser: SetupChooser, files: Files, transport: Transport) -> None:
+        self.app, self.chooser, self.files, self.transport = app, chooser, files, transport
         self.lesson: Lesson | None = None
         self.comparison_window: Any = None
         self.lessons = cache(built_in_lessons)
@@ -62,7 +62,7 @@ class Classroom:
     def teach(self, lesson: Lesson) -> None:
         def begun() -> None:
             self.lesson, self._world = lesson, self.app.frame_shown.setup.world
-            self.scene.script = dict(self.app.session.run.future.actions)
+            self.chooser.script = dict(self.app.session.run.branch.actions)
             self.app.session.driving = False
             self.transport.speed.set_speed(lesson.speed)
             self.app.panels = set(lesson.panels)
@@ -108,9 +108,9 @@ class Classroom:
         self.app.repaint()
 
     def ask_rival(self) -> None:
-        setup = self.scene.current()
-        first, on_slots = setup.players[0], isinstance(setup.world, Slots)
-        titles = {title: a for title, a in self.scene.algorithms.items() if issubclass(a, Strategy) == on_slots}
+        setup = self.chooser.current()
+        first, on_slots = setup.agents[0], isinstance(setup.world, Slots)
+        titles = {title: a for title, a in self.chooser.algorithms.items() if issubclass(a, Strategy) == on_slots}
 
         def accept(typed: dict[str, str]) -> None:
             words = typed["settings"].replace("=", " ").replace(";", " ").replace(", ", " ").split()
@@ -119,9 +119,9 @@ class Classroom:
             algorithm = titles[typed["agent"]]
             names = {setting.symbol: setting.name for setting in algorithm.settings}
             rival = first.switched_to(algorithm).changed({names.get(n, n): v for n, v in zip(words[::2], words[1::2])})
-            pair = replace(setup, players=(first, rival), same_moves=typed["moves"] == MODES[1])
+            pair = replace(setup, agents=(first, rival), same_moves=typed["moves"] == MODES[1])
             pair.check()
-            self.scene.restart(pair)
+            self.chooser.restart(pair)
 
         own = next(title for title, algorithm in titles.items() if algorithm is first.algorithm)
         fields = [
@@ -138,8 +138,8 @@ class Classroom:
         )
 
     def keep_one(self) -> None:
-        setup = self.scene.current()
-        self.scene.restart(replace(setup, players=(setup.players[self.app.session.side],), same_moves=False))
+        setup = self.chooser.current()
+        self.chooser.restart(replace(setup, agents=(setup.agents[self.app.session.side],), same_moves=False))
 
     def compare(self) -> None:
         from ui.window.compare import CompareWindow
@@ -149,4 +149,4 @@ class Classroom:
         if self.comparison_window and self.comparison_window.winfo_exists():
             self.comparison_window.lift()
         else:
-            self.comparison_window = CompareWindow(self.app, self.scene)
+            self.comparison_window = CompareWindow(self.app, self.chooser)

@@ -7,18 +7,18 @@ from typing import Any
 import ttkbootstrap as ttk
 
 from agents.learners.base import Learner
-from training.comparison import MAX_RUNS, Comparison, parse_values
-from training.jobs import Job, Progress
-from training.processes.base import FOREVER
-from training.results import write_csv
-from training.run import Run
+from training.analysis.comparison import MAX_RUNS, Comparison, parse_values
+from training.engine.jobs import Job, Progress
+from training.engine.loop import FOREVER
+from training.engine.run import Run
+from training.formats.results import curve_rows, write_csv
 from ui.drawing.curves import comparison_charts, heat_maps
 from ui.panels.charts import ChartPanel
 from ui.window.app import App
+from ui.window.chooser import SetupChooser
 from ui.window.exports import PICTURES, save_charts, write_in_background
 from ui.window.files import ask_where_to_save
 from ui.window.forms import whole_number
-from ui.window.scene import Scene
 from worlds.errors import InputError
 from worlds.grid import World
 
@@ -28,18 +28,18 @@ EMPTY = "Choose agents, or settings to vary, and press Start. The world, seed an
 
 
 class CompareWindow(ttk.Toplevel):
-    def __init__(self, app: App, scene: Scene) -> None:
+    def __init__(self, app: App, chooser: SetupChooser) -> None:
         super().__init__(title="Compare – TraceMaze", master=app)
-        self.app, self.scene = app, scene
+        self.app, self.chooser = app, chooser
         self.comparison: Comparison | None = None
         self.job: Job[None] | None = None
         self._timer: str | None = None
         self._drawn = (0.0, 0.0)
-        self.learners = {title: a for title, a in scene.algorithms.items() if issubclass(a, Learner)}
+        self.learners = {title: a for title, a in chooser.algorithms.items() if issubclass(a, Learner)}
         self._build_form(ttk.Frame(self, padding=8))
         self._build_results(ttk.Frame(self, padding=(0, 8, 8, 8)))
         self.update_idletasks()
-        size = app.view.look.size
+        size = app.view.theme.size
         width, height = min(app.winfo_width() - 20, 88 * size), max(self.winfo_reqheight(), 38 * size)
         self.geometry(f"{width}x{height}+{max(0, app.winfo_x()) + 8}+{max(0, app.winfo_y()) + 60}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
@@ -98,7 +98,7 @@ class CompareWindow(ttk.Toplevel):
 
     def _build_results(self, results: ttk.Frame) -> None:
         results.pack(fill="both", expand=True)
-        self.message = ttk.Label(results, wraplength=44 * self.app.view.look.size)
+        self.message = ttk.Label(results, wraplength=44 * self.app.view.theme.size)
         foot = ttk.Frame(results)
         foot.pack(side="bottom", fill="x")
         self.message.pack(side="bottom", fill="x", pady=4)
@@ -152,7 +152,7 @@ class CompareWindow(ttk.Toplevel):
         self._poll()
 
     def _read_form(self) -> Comparison:
-        setup = self.scene.current()
+        setup = self.chooser.current()
         if not isinstance(setup.world, World):
             raise InputError("Choose a maze in the main window first.")
         chosen = [self.learners[self.agents.get(index)] for index in self.agents.curselection()]
@@ -161,11 +161,11 @@ class CompareWindow(ttk.Toplevel):
         vary = {
             name.get(): parse_values(name.get(), values.get()) for name, values in self.varied if name.get() != NOTHING
         }
-        players = [setup.players[0].switched_to(algorithm) for algorithm in chosen]
+        agents = [setup.agents[0].switched_to(algorithm) for algorithm in chosen]
         runs = whole_number("runs", self.counts["runs"].get(), 1, MAX_RUNS)
         return Comparison(
             setup.world,
-            players,
+            agents,
             vary,
             runs,
             whole_number("episodes", self.counts["episodes"].get(), 1, 10**6),
@@ -215,13 +215,13 @@ class CompareWindow(ttk.Toplevel):
 
         def played() -> Job[Run]:
             run = Run(setup)
-            while run.process.finished < comparison.episodes and not run.process.halted:
+            while run.loop.finished < comparison.episodes and not run.loop.halted:
                 run.forward(FOREVER, comparison.episodes)
-                yield Progress("Playing the run", run.process.finished, comparison.episodes)
+                yield Progress("Playing the run", run.loop.finished, comparison.episodes)
             yield from run.seek(run.step)
             return run
 
-        self.scene.script = {}
+        self.chooser.script = {}
         self.app.start(played, self.app.come_forward, blocks=setup.runs_user_code)
 
     def export_picture(self, comparison: Comparison) -> None:
@@ -233,7 +233,7 @@ class CompareWindow(ttk.Toplevel):
         if self.job:
             raise InputError("Wait for the comparison to finish, or cancel it.")
         if path := ask_where_to_save(self, "curves.csv", ("CSV", ".csv")):
-            write_in_background(self.app, path, partial(write_csv, path, comparison.rows()))
+            write_in_background(self.app, path, partial(write_csv, path, curve_rows(comparison)))
 
     def destroy(self) -> None:
         self._end_job()

@@ -6,9 +6,9 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from training.frames import Frame
-from training.history.breakpoints import Breakpoint
-from ui.drawing.marks import Spot
+from training.analysis.frames import Frame
+from training.engine.breakpoints import Breakpoint
+from ui.drawing.viewstate import Spot
 from ui.panels.listing import ListingPanel
 from ui.text.explain import Listing, details
 from ui.window.app import App

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from training.lesson import PANELS
-from ui.drawing.marks import LAYERS
+from training.formats.lesson import PANELS
+from ui.drawing.viewstate import LAYERS
 from ui.window.app import App
 from ui.window.commands import Command
 from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM
@@ -97,7 +97,7 @@ class Display:
 
     def zoom_maze(self, factor: float) -> None:
         for board in self.app.boards:
-            board.stage.zoom(factor)
+            board.world_panel.zoom(factor)
 
     def scroll(self, pages: int) -> None:
         for board in self.app.boards:
@@ -124,7 +124,7 @@ class Display:
             app.notice.hide()
         elif self.projecting:
             self.toggle_projector()
-        app.boards[0].stage.focus_set()
+        app.boards[0].world_panel.focus_set()
         app.repaint()
 
     def _dress(self) -> None:

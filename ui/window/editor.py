@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 import ttkbootstrap as ttk
 
-from training.frames import Board, Frame
-from training.jobs import Job
-from training.processes.base import Tables
-from training.run import Run
+from training.analysis.frames import AgentFrame, Frame
+from training.engine.jobs import Job
+from training.engine.loop import Tables
+from training.engine.run import Run
 from ui.window.app import EDITOR, App
+from ui.window.chooser import SetupChooser
 from ui.window.commands import Command
 from ui.window.forms import Field, Form, whole_number
-from ui.window.scene import Scene
 from worlds.editing import paint, random_maze, resize
 from worlds.errors import InputError, to_number
 from worlds.grid import CLIFF, FLOOR, GOAL, HOLE, MAX_SIDE, START, TRAP, WALL, Cell, Rules, World
@@ -42,8 +42,8 @@ RULE_HELP = {
 
 
 class Editor:
-    def __init__(self, app: App, scene: Scene) -> None:
-        self.app, self.scene, self.session = app, scene, app.session
+    def __init__(self, app: App, chooser: SetupChooser) -> None:
+        self.app, self.chooser, self.session = app, chooser, app.session
         self.active = False
         self.draft: World | None = None  # on show in place of the run's map: mid-stroke, on its way, or not fit to run
         self.problem = ""
@@ -123,8 +123,8 @@ class Editor:
         elif self.bar:
             self.bar.grid_remove()
         for board in self.app.boards:
-            board.stage.brush = self.brush if active else None
-            board.stage.configure(cursor="pencil" if active else "")
+            board.world_panel.brush = self.brush if active else None
+            board.world_panel.configure(cursor="pencil" if active else "")
         self.app.repaint()
 
     def _forget(self) -> None:
@@ -206,12 +206,12 @@ class Editor:
         if self.draft and not isinstance(frame.boards[0].world, World):
             self._forget()
 
-    def _with_draft(self, board: Board) -> Board:
+    def _with_draft(self, board: AgentFrame) -> AgentFrame:
         if not (draft := self.draft):
             return board
         if (draft.rows, draft.cols) == (board.world.rows, board.world.cols):
             return replace(board, world=draft)
-        return Board(draft, Tables(np.zeros((len(draft.cells), 4))))
+        return AgentFrame(draft, Tables(np.zeros((len(draft.cells), 4))))
 
     def ask_rules(self) -> None:
         before = self.world
@@ -244,7 +244,7 @@ class Editor:
     def ask_random(self) -> None:
         def accept(typed: dict[str, str]) -> None:
             rows, cols = (whole_number(name, typed[name], 1, MAX_SIDE) for name in ("rows", "columns"))
-            self.scene.use_world(random_maze(rows, cols, whole_number("the seed", typed["seed"], 0, 2**31)))
+            self.chooser.use_world(random_maze(rows, cols, whole_number("the seed", typed["seed"], 0, 2**31)))
 
         seed = Field("seed", "seed", 1, "The same size and seed give the same maze.")
         Form(

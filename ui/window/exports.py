@@ -6,17 +6,17 @@ from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 
-from training.frames import Board, capture
-from training.jobs import Job, Progress
-from training.results import result_files, side_folders, table_rows, write_tables
-from training.run import Run
+from training.analysis.frames import AgentFrame, capture
+from training.engine.jobs import Job, Progress
+from training.engine.run import Run
+from training.formats.results import result_files, side_folders, table_rows, write_tables
 from ui.drawing.chart import Chart, HeatMap
-from ui.drawing.look import Look
-from ui.drawing.marks import Marks
 from ui.drawing.maze import MazeDrawing, maze_viewport
 from ui.drawing.sketch import Sketch
 from ui.drawing.slots import draw_slots
+from ui.drawing.theme import Theme
 from ui.drawing.viewport import Camera
+from ui.drawing.viewstate import ViewState
 from ui.window.app import App
 from ui.window.commands import Command
 from ui.window.files import ask_where_to_save
@@ -27,16 +27,16 @@ PICTURES = ("PNG picture", ".png"), ("SVG drawing", ".svg")
 MOST_GIF_FRAMES = 150
 
 
-def board_sketch(board: Board, marks: Marks, look: Look, longest: int = 720) -> Sketch:
+def board_sketch(board: AgentFrame, marks: ViewState, theme: Theme, longest: int = 720) -> Sketch:
     """The whole world, with the layers on show but without the pointer's marks."""
-    look, marks = Look(look.colours, 15), Marks(set(marks.layers), true_chances=marks.true_chances)
+    theme, marks = Theme(theme.colours, 15), ViewState(set(marks.layers), true_chances=marks.true_chances)
     if isinstance(board.world, Slots):
-        sketch = Sketch(look, min(4000, max(longest, 60 * len(board.world.chances))), longest * 5 // 9)
+        sketch = Sketch(theme, min(4000, max(longest, 60 * len(board.world.chances))), longest * 5 // 9)
         draw_slots(sketch, board, marks)
         return sketch
     rows, cols = board.world.rows, board.world.cols
     cell = max(3, min(140, longest * 3 // 2 // cols, longest // rows))
-    sketch = Sketch(look, max(480, cols * cell + 8), rows * cell + 8 + look.line * (1 + any(board.world.rules.wind)))
+    sketch = Sketch(theme, max(480, cols * cell + 8), rows * cell + 8 + theme.line * (1 + any(board.world.rules.wind)))
     MazeDrawing(sketch, board, marks, maze_viewport(sketch, board.world, Camera())).draw()
     return sketch
 
@@ -90,7 +90,7 @@ class Exports:
             self.csv(Path(answer))
 
     def maze(self, path: Path) -> None:
-        sketch = board_sketch(self.app.board, self.app.view.marks, self.app.view.look)
+        sketch = board_sketch(self.app.board, self.app.view.marks, self.app.view.theme)
 
         def work() -> None:
             from ui.drawing.export import save_figure, sketch_figure
@@ -110,13 +110,13 @@ class Exports:
             from ui.drawing.export import gif_frame, save_gif
 
             run, side, view = self.session.run, self.session.side, self.app.view
-            first, last = run.process.sides[side].began + 1, run.step
+            first, last = run.loop.sides[side].began + 1, run.step
             if last < first:
                 raise InputError("No step has been taken yet, so there is no episode to export.")
             steps, frames = range(last, first - 1, -(1 + (last - first) // MOST_GIF_FRAMES))[::-1], []
             for step in steps:
                 yield from run.seek(step)
-                frames.append(gif_frame(board_sketch(capture(run).boards[side], view.marks, view.look, 480)))
+                frames.append(gif_frame(board_sketch(capture(run).boards[side], view.marks, view.theme, 480)))
                 yield Progress(f"Writing {path.name}", len(frames), len(steps))
             save_gif(frames, path)
 
@@ -128,8 +128,8 @@ class Exports:
         def work() -> Job[None]:
             # A long run's log is thinned, so its episodes are played again to list every one.
             run = self.session.run
-            replay = Run(run.setup, replace(run.future), rewindable=False)
-            with result_files(replay.process, folder, log_steps=False):
+            replay = Run(run.setup, replace(run.branch), rewindable=False)
+            with result_files(replay.loop, folder, log_steps=False):
                 yield from replay.replay_to(frame.step, "Listing the episodes")
             replay.close()
             for board, place in zip(frame.boards, side_folders(folder, len(frame.boards))):

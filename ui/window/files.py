@@ -6,16 +6,16 @@ from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 
-from training import lesson
-from training.files import write_text
-from training.jobs import Job
-from training.savefile import SUFFIX, SavedRun, save_run
-from training.setup import is_agent_file
+from training.engine.jobs import Job
+from training.engine.setup import is_agent_file
+from training.formats import lesson
+from training.formats.files import write_text
+from training.formats.savefile import SUFFIX, SavedRun, save_run
 from ui.window.app import App
+from ui.window.autosave import kept_runs
+from ui.window.chooser import SetupChooser
 from ui.window.commands import Command
 from ui.window.forms import Field, Form
-from ui.window.keeper import kept_runs
-from ui.window.scene import Scene
 from worlds.errors import InputError
 from worlds.grid import World
 from worlds.mapfile import AmbiguousWalls, load_world, parse_map
@@ -32,8 +32,8 @@ def ask_where_to_save(parent: tk.Misc, name: str, *kinds: tuple[str, str]) -> Pa
 
 
 class Files:
-    def __init__(self, app: App, scene: Scene) -> None:
-        self.app, self.scene, self.session = app, scene, app.session
+    def __init__(self, app: App, chooser: SetupChooser) -> None:
+        self.app, self.chooser, self.session = app, chooser, app.session
         self.path: Path | None = None  # where Save writes
         self.openers: dict[str, Callable[[Path], None]] = {SUFFIX: self.open_run}
 
@@ -93,7 +93,7 @@ class Files:
 
         def job() -> Job[None]:
             try:
-                self.session.events.append(partial(self.scene.use_world, read()))
+                self.session.events.append(partial(self.chooser.use_world, read()))
             except AmbiguousWalls:
                 self.session.events.append(ask_which_is_wall)
             yield from ()
@@ -115,7 +115,7 @@ class Files:
         saved = SavedRun.read(path)
 
         def opened() -> None:
-            self.scene.script = {}
+            self.chooser.script = {}
             self.path = None if path in kept_runs() else path
 
         self.with_consent(
@@ -124,14 +124,14 @@ class Files:
 
     def save(self, path: Path | None) -> None:
         setup = self.app.frame_shown.setup
-        name = f"{Path(setup.players[0].algorithm.name).stem} on {Path(setup.world.name).stem}{SUFFIX}"
+        name = f"{Path(setup.agents[0].algorithm.name).stem} on {Path(setup.world.name).stem}{SUFFIX}"
         if not (target := path or ask_where_to_save(self.app, name, ("TraceMaze run", SUFFIX))):
             return
 
         def job() -> Job[None]:
             work = self.session.hand_work
             yield from save_run(self.session.run, target)
-            self.app.keeper.saved(work)
+            self.app.autosave.saved(work)
             self.path = target
             self.session.events.append(f"Saved {target}")
 

@@ -15,11 +15,11 @@ def add_help(app: App) -> None:
 
 
 def show_keys(app: App) -> Dialog:
-    dialog, look = Dialog(app, "Keys"), app.view.look
+    dialog, theme = Dialog(app, "Keys"), app.view.theme
     commands = [command for command in app.commands.all.values() if command.keys and command.label]
     rows = -(-len(commands) // COLUMNS)
     family = ttk.nametofont("TkDefaultFont", app).actual("family")
-    size = -min(look.size, app.winfo_screenwidth() // 82)
+    size = -min(theme.size, app.winfo_screenwidth() // 82)
     for index, command in enumerate(commands):
         column, row = divmod(index, rows)
         key = ttk.Label(dialog.body, text=command.shortcut, font=(family, size, "bold"))

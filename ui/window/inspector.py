@@ -7,13 +7,13 @@ from operator import attrgetter
 from typing import Any
 
 from agents.learners.base import Learner
-from training.frames import Frame, History
-from training.history.provenance import Provenance
-from training.history.truth import Question, Truth, exact_values
-from training.jobs import Job
-from training.processes.learning import Learning
+from training.analysis.exact import ExactError, ExactTarget, exact_values
+from training.analysis.frames import Frame, History
+from training.analysis.provenance import Provenance
+from training.engine.jobs import Job
+from training.engine.learning import Learning
 from ui.drawing.curves import error_charts, history_charts
-from ui.drawing.marks import Spot
+from ui.drawing.viewstate import Spot
 from ui.panels.charts import ChartPanel
 from ui.panels.listing import ListingPanel
 from ui.text.explain import Listing
@@ -47,7 +47,7 @@ class Inspector:
     def __init__(self, app: App) -> None:
         self.app, self.session = app, app.session
         self.comparing = False
-        self._asked: list[Question | None] = []
+        self._asked: list[ExactTarget | None] = []
         self.chart = ChartPanel(app.chart_tabs, app.view, self._history_charts, HINT)
         self.chart.on_click = lambda step: self.session.go_to(round(step))
         self.updates = ListingPanel(app.step_tabs, app.view, self._listing, HINT)
@@ -95,7 +95,7 @@ class Inspector:
         state = history and board.world.state_at(*history.cell)
         self.app.view.marks.selected = (state, history.action) if history and isinstance(state, int) else None
         questions = [
-            Question.of(b.world, b.algorithm, b.settings)
+            ExactTarget.of(b.world, b.algorithm, b.settings)
             if self.comparing and issubclass(b.algorithm, Learner)
             else None
             for b in frame.boards
@@ -119,10 +119,10 @@ class Inspector:
 
         def job() -> Job[None]:
             run = self.session.run
-            if side < len(run.process.sides) and run.process.sides[side].world is world:
+            if side < len(run.loop.sides) and run.loop.sides[side].world is world:
                 run.observers = [observer for observer in run.observers if not isinstance(observer, Provenance)]
                 yield from self._observe(
-                    Provenance(run.process.sides[side], world.place(state), action), "Tracing the value"
+                    Provenance(run.loop.sides[side], world.place(state), action), "Tracing the value"
                 )
 
         self.session.submit(job(), "why")
@@ -184,13 +184,13 @@ class Inspector:
 
     def _find_truth(self) -> Job[None]:
         run = self.session.run
-        run.observers = [observer for observer in run.observers if not isinstance(observer, Truth)]
-        for side in run.process.sides if self.comparing else ():
+        run.observers = [observer for observer in run.observers if not isinstance(observer, ExactError)]
+        for side in run.loop.sides if self.comparing else ():
             if isinstance(side, Learning):
-                question = Question.of(side.world, type(side.agent), side.agent.current_settings())
+                question = ExactTarget.of(side.world, type(side.agent), side.agent.current_settings())
                 try:
                     Q = yield from exact_values(question.world, question.gamma, question.epsilon)
-                    yield from self._observe(Truth(side, question, Q, run.future.end), "Measuring the error")
+                    yield from self._observe(ExactError(side, question, Q, run.branch.end), "Measuring the error")
                 except (InputError, GeneratorExit):
                     self.session.events.append(partial(self.show_truth, False))
                     raise

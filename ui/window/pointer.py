@@ -6,8 +6,8 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
-from training.frames import Frame
-from ui.drawing.marks import Spot
+from training.analysis.frames import Frame
+from ui.drawing.viewstate import Spot
 from ui.text.explain import pair_name
 from ui.text.numbers import precise
 from ui.window.app import App
@@ -24,7 +24,7 @@ class Pointer:
         self.menu: tk.Menu = ttk.Menu(app)
         for side, board in enumerate(app.boards):
             board.caption.bind("<Button-1>", lambda _, side=side: self.choose_side(side))  # type: ignore[misc]
-            for panel in (board.stage, board.tables):
+            for panel in (board.world_panel, board.tables):
                 panel.on_click = partial(self.click, side)
                 panel.bind("<<ContextMenu>>", partial(self._right_clicked, side, panel))
 
@@ -87,14 +87,14 @@ class Pointer:
 
     def _click_pointed(self) -> None:
         assert self.marks.hover
-        if brush := self.app.boards[0].stage.brush:
+        if brush := self.app.boards[0].world_panel.brush:
             brush(self.marks.hover[0])
             brush(None)
         else:
             self.click(self.app.session.side, self.marks.hover)
 
     def move(self, action: int) -> None:
-        board, spot = self.app.boards[0].stage.board, self.marks.hover
+        board, spot = self.app.boards[0].world_panel.board, self.marks.hover
         assert board
         if isinstance(board.world, Slots):
             state = ((spot[0] + sum(MOVES[action])) if spot else 0) % len(board.world.chances)
@@ -106,7 +106,7 @@ class Pointer:
         if state is not None:
             self.marks.hover = state, spot[1] if spot else 0
             for panel in self.app.boards:
-                panel.stage.keep_in_view(state)
+                panel.world_panel.keep_in_view(state)
                 panel.tables.keep_in_view(state)
             self.app.repaint()
 
@@ -121,9 +121,9 @@ class Pointer:
         self.post_menu(panel.spot_at(event), event.x_root, event.y_root)
 
     def _menu_of_pointed(self) -> None:
-        stage = self.app.boards[0].stage
-        x, y = stage.viewport.point(self.marks.hover[0]) if stage.viewport and self.marks.hover else (0, 0)
-        self.post_menu(self.marks.hover, stage.winfo_rootx() + round(x), stage.winfo_rooty() + round(y))
+        world_panel = self.app.boards[0].world_panel
+        x, y = world_panel.viewport.point(self.marks.hover[0]) if world_panel.viewport and self.marks.hover else (0, 0)
+        self.post_menu(self.marks.hover, world_panel.winfo_rootx() + round(x), world_panel.winfo_rooty() + round(y))
 
     def post_menu(self, spot: Spot | None, x: int, y: int) -> None:
         if entries := self.entries_for(spot):

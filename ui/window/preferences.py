@@ -8,8 +8,8 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from training.files import write_text
-from ui.drawing.marks import LAYERS
+from training.formats.files import write_text
+from ui.drawing.viewstate import LAYERS
 from worlds.errors import InputError
 
 SMALLEST_ZOOM, LARGEST_ZOOM = 0.8, 2.0

@@ -7,11 +7,11 @@ from math import inf
 from time import perf_counter
 from typing import Any
 
-from training.frames import Frame, capture
-from training.history.breakpoints import Breakpoint, at_goal
-from training.jobs import Job
-from training.processes.base import FOREVER, Watcher
-from training.run import ReplayDiffers, Run
+from training.analysis.frames import Frame, capture
+from training.engine.breakpoints import Breakpoint, at_goal
+from training.engine.jobs import Job
+from training.engine.loop import FOREVER, Watcher
+from training.engine.run import ReplayDiffers, Run
 from ui.window.worker import Task, Worker
 
 FRAME_SECONDS = 0.027
@@ -60,10 +60,10 @@ class Session:
         """Do a slice of work. Returns the seconds until there is more, or None if that is up to the user."""
         if self._cancelling and self.worker.cancel():
             self._cancelling = False
-            self.worker.add(Task(self._then_show(self.run.seek(min(self.frame.step, self.run.future.end)))), first=True)
+            self.worker.add(Task(self._then_show(self.run.seek(min(self.frame.step, self.run.branch.end)))), first=True)
         if not (self.worker.busy or self.events) and self._steps_due():
             self.worker.add(
-                Task(self._then_show(self._play_on()), blocks=any(side.may_stall for side in self.run.process.sides))
+                Task(self._then_show(self._play_on()), blocks=any(side.may_stall for side in self.run.loop.sides))
             )
         self.worker.work()
         if self.worker.busy or self._steps_due():
@@ -85,14 +85,14 @@ class Session:
         """Report it, and stand on the last whole step."""
         self.pause()
         self.events.append(error)
-        if isinstance(error, ReplayDiffers) and self.run.step == self.run.future.end:
-            self.run.future.fingerprint = None
+        if isinstance(error, ReplayDiffers) and self.run.step == self.run.branch.end:
+            self.run.branch.fingerprint = None
         if self.run.stale or self.run.step != self.frame.step:
             self.worker.add(Task(self._recover()), first=True)
 
     def _recover(self) -> Job[None]:
         try:
-            yield from self._then_show(self.run.seek(min(self.run.step, self.run.future.end)))
+            yield from self._then_show(self.run.seek(min(self.run.step, self.run.branch.end)))
         except Exception as error:  # the last frame stays on show; trying again from here could go on for ever
             self.events.append(error)
 
@@ -132,9 +132,9 @@ class Session:
         start, watchers = run.step, [*destination.watchers, *self._armed()]
 
         def arrived() -> bool:
-            process = run.process
-            at_milestone = process.at_milestone and run.step > start
-            return bool(hit or process.halted or at_milestone or process.finished >= destination.last_episode)
+            loop = run.loop
+            at_milestone = loop.at_milestone and run.step > start
+            return bool(hit or loop.halted or at_milestone or loop.finished >= destination.last_episode)
 
         seconds = max(0.006, FRAME_SECONDS - self.paint_seconds)
         hit = run.forward(start + due - 1, destination.last_episode, watchers, seconds)
@@ -157,7 +157,7 @@ class Session:
 
         def begin() -> Job[None]:
             self.driving = False
-            finished = self.run.process.finished
+            finished = self.run.loop.finished
             self.destination = Destination(finished + episodes) if episodes else Destination(watchers=[at_goal])
             yield from self._play_on()
 
@@ -190,7 +190,7 @@ class Session:
     def go_to(self, step: int | Callable[[], int]) -> None:
         def job() -> Job[None]:
             target = step() if callable(step) else step
-            yield from self.run.seek(max(0, min(target, self.run.future.end)))
+            yield from self.run.seek(max(0, min(target, self.run.branch.end)))
 
         self._paused(job(), None if callable(step) else "go to")
 
@@ -198,7 +198,7 @@ class Session:
         self.go_to(lambda: self.run.step - 1)
 
     def back_an_episode(self) -> None:
-        self.go_to(lambda: min(self.run.process.began, self.run.step - 1))
+        self.go_to(lambda: min(self.run.loop.began, self.run.step - 1))
 
     def move_line(self, by: int) -> None:
         def job() -> Job[None]:
@@ -230,11 +230,11 @@ class Session:
 
     def intervene(self, job: Callable[[Run], Job[None]], key: str | None = None, blocks: bool = False) -> None:
         def counted() -> Job[None]:
-            futures = len(self.run.other_futures)
+            branches = len(self.run.other_branches)
             yield from self.run.refresh()
             self.hand_work += 1
             yield from job(self.run)
-            if len(self.run.other_futures) > futures:
+            if len(self.run.other_branches) > branches:
                 self.events.append("This starts a new future. The old one is under Run > Bring back a future.")
 
         self.submit(counted(), key, blocks)
@@ -254,7 +254,7 @@ class Session:
     def _wait_for_driver(self) -> Job[None]:
         """Stop the step on show before a′, where its update would use an action that the driver has yet to take."""
         run = self.run
-        if run.step + 1 in run.future.actions:
+        if run.step + 1 in run.branch.actions:
             return
         pauses: list[int | None] = []
         for record in run.records if run.setup.same_moves else run.records[:1]:

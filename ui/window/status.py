@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import ttkbootstrap as ttk
 
-from training.jobs import Progress
+from training.engine.jobs import Progress
 
 PATIENCE_SECONDS = 0.1
 

@@ -9,15 +9,15 @@ import ttkbootstrap as ttk
 from agents.learners.base import Learner
 from agents.registry import ALGORITHMS
 from agents.settings import TRACE
-from training.frames import Frame
-from training.jobs import Job, Progress
-from training.run import Run
-from training.setup import find_agent
+from training.analysis.frames import Frame
+from training.engine.jobs import Job, Progress
+from training.engine.run import Run
 from training.students.faults import AgentError
+from training.students.loading import find_agent
 from ui.window.app import App
+from ui.window.chooser import SetupChooser
 from ui.window.commands import Command
 from ui.window.forms import Dialog, Field, Form
-from ui.window.scene import Scene
 
 if TYPE_CHECKING:
     from training.students.check import Report
@@ -26,8 +26,8 @@ ANY = "any"
 
 
 class Student:
-    def __init__(self, app: App, scene: Scene) -> None:
-        self.app, self.scene, self.session = app, scene, app.session
+    def __init__(self, app: App, chooser: SetupChooser) -> None:
+        self.app, self.chooser, self.session = app, chooser, app.session
         self.path: Path | None = None
         self.against = ("sarsa-lambda", ANY)
         self.report: Report | None = None
@@ -70,16 +70,16 @@ class Student:
     def load(self, path: Path) -> None:
         """The run starts again, with the same breakpoints, so the edit can be tried on the same steps."""
         self.path = path = path.resolve()
-        setup, frame = self.scene.current(), self.app.frame_shown
+        setup, frame = self.chooser.current(), self.app.frame_shown
         sides = [i for i, board in enumerate(frame.boards) if getattr(board.algorithm, "path", None) == path]
 
         def job() -> Job[None]:
             yield Progress(f"Loading {path.name}", 0)
             algorithm, changed = find_agent(str(path)), setup
             for side in sides or [self.session.side]:
-                changed = self.scene.with_agent(changed, algorithm, side)
+                changed = self.chooser.with_agent(changed, algorithm, side)
             self.session.events.append(
-                lambda: self.scene.restart(changed, lambda: self.app.status.say(f"Loaded {path}"))
+                lambda: self.chooser.restart(changed, lambda: self.app.status.say(f"Loaded {path}"))
             )
 
         self.session.pause()
@@ -134,7 +134,7 @@ class Student:
             return run
 
         if report.step:
-            self.scene.script = {}
+            self.chooser.script = {}
             self.app.start(at_the_difference, self._announce, blocks=True)
         else:
             self._announce()

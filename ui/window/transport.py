@@ -4,7 +4,7 @@ from functools import partial
 
 import ttkbootstrap as ttk
 
-from training.frames import Frame
+from training.analysis.frames import Frame
 from ui.panels.speed import SpeedControl
 from ui.panels.timeline import Timeline
 from ui.window.app import TRANSPORT, App
@@ -42,7 +42,7 @@ class Transport:
             Command("goal", "To the next goal", session.rush, "Run", ["g"], can_go_on),
             Command("train", "Train…", self.ask_episodes, "Run", ["t"], can_go_on),
             Command("first", "To the first step", partial(session.go_to, 0), "Run", ["Home"], divider=True),
-            Command("last", "To the last step", lambda: session.go_to(lambda: session.run.future.end), "Run", ["End"]),
+            Command("last", "To the last step", lambda: session.go_to(lambda: session.run.branch.end), "Run", ["End"]),
             Command("go to", "Go to step…", self.ask_step, "Run", ["Mod-g"]),
             Command("faster", "Faster", lambda: self.speed.shift(1), "Run", ["bracketright"], divider=True),
             Command("slower", "Slower", lambda: self.speed.shift(-1), "Run", ["bracketleft"]),
@@ -151,5 +151,5 @@ class Transport:
 
         return [
             Command(f"future {index}", f"Parts near step {shared:,}, ends at step {end:,}", partial(bring_back, index))
-            for index, (shared, end) in reversed(list(enumerate(self.app.frame_shown.other_futures)))
+            for index, (shared, end) in reversed(list(enumerate(self.app.frame_shown.other_branches)))
         ]

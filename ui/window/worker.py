@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from threading import Thread
 from time import perf_counter
 
-from training.jobs import Job, Progress
+from training.engine.jobs import Job, Progress
 
 SLICE_SECONDS = 0.025
 

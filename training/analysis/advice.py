@@ -1,0 +1,90 @@
+"""Explains the two things that learners most often take for bugs, and offers the remedies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from agents.description import Value
+from agents.learners.base import Learner
+from training.analysis.frames import AgentFrame
+from training.engine.setup import Setup
+from worlds.grid import World
+
+PATIENCE = 30  # steps of an episode before a corner counts as hiding
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    settings: dict[str, Value] = field(default_factory=dict)
+    step_reward: float | None = None
+
+    def applied(self, setup: Setup, side: int) -> Setup:
+        agents = list(setup.agents)
+        agents[side] = agents[side].changed({n: v for n, v in self.settings.items() if n in agents[side].settings})
+        world = setup.world
+        if self.step_reward is not None and isinstance(world, World):
+            rules = replace(world.rules, step_reward=self.step_reward)
+            world = replace(world, rules=rules, name=f"{world.name}, steps {self.step_reward:g}")
+        return replace(setup, world=world, agents=tuple(agents))
+
+
+@dataclass(frozen=True)
+class Advice:
+    text: str
+    remedies: list[Remedy]
+
+
+def _possible(remedies: list[Remedy], settings: Mapping[str, Value]) -> list[Remedy]:
+    """Those whose first setting this agent has, at another value."""
+
+    def changes_something(name: str, value: Value) -> bool:
+        return name in settings and settings[name] != value
+
+    return [r for r in remedies if r.step_reward is not None or changes_something(*next(iter(r.settings.items())))]
+
+
+def hiding(board: AgentFrame) -> Advice | None:
+    """Whether the greedy actions keep the agent in a few cells where nothing happens, before it has found a goal."""
+    world = board.world
+    if not issubclass(board.algorithm, Learner) or board.goals or board.episode_steps < PATIENCE:
+        return None
+    if world.rules.step_reward or board.agent_at is None or not world.standable[board.agent_at]:
+        return None
+    corner, frontier = {board.agent_at}, [board.agent_at]
+    while frontier:
+        row = board.tables.Q[s := frontier.pop()].tolist()
+        for a in range(4):
+            to, reward, terminal = world.table[s][a]
+            if row[a] == max(row) and to not in corner:
+                if terminal or reward or len(corner) > 8:
+                    return None
+                corner.add(to)
+                frontier.append(to)
+    if board.tables.Q[list(corner)].min() >= 0:
+        return None
+    remedies = [
+        Remedy("Initial Q 0.5", {"initial-q": 0.5}),
+        Remedy("Steps cost 0.04", {"trace": "replacing"}, step_reward=-0.04),
+        Remedy("ε 0.3", {"epsilon": 0.3, "trace": "replacing"}),
+    ]
+    return Advice(
+        "The agent is hiding, and that is not a bug. An early trap made the moves that lead out look bad, and staying "
+        "here costs nothing, so only exploring gets it out.",
+        _possible(remedies, board.settings),
+    )
+
+
+def diverged(board: AgentFrame, halted: str) -> Advice:
+    if not issubclass(board.algorithm, Learner):
+        return Advice(halted, _possible([Remedy("γ 0.99", {"gamma": 0.99})], board.settings))
+    alpha = float(board.settings.get("alpha", 0))
+    largest = max(board.tables.traces.values(), default=0.0)
+    why = "Each update overshoots its target by more than the last."
+    if board.settings.get("trace") == "accumulating":
+        why = (
+            f"Accumulating traces grow with every revisit (the largest is now {largest:.3g}). Once α × trace passes 2, "
+            "an update overshoots by more than the error it corrects."
+        )
+    smaller = float(f"{alpha / 5:.2g}")
+    remedies = [Remedy("Replacing traces", {"trace": "replacing"}), Remedy(f"α {smaller:g}", {"alpha": smaller})]
+    return Advice(f"{halted} {why}", _possible(remedies, board.settings))

@@ -1,0 +1,1 @@
+"""The files that TraceMaze reads and writes: saved runs, lessons and results."""

@@ -1,0 +1,80 @@
+"""Lessons: TOML files that set a scene, say what to look for, and ask for a prediction."""
+
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from training.engine.interventions import Branch
+from training.engine.run import Run
+from training.engine.setup import SEED, Setup, is_agent_file
+from training.formats.schema import Fields, agents_from, breakpoint_from, parse_action
+from worlds.errors import InputError
+from worlds.grid import World
+from worlds.mapfile import BUILT_IN, load_world, parse_map
+from worlds.slots import Slots, parse_arms
+from worlds.textfile import read_text
+
+SUFFIX = ".toml"
+FOLDER = Path(__file__).parent.parent / "lessons"
+MAX_BYTES = 2_000_000
+PANELS = {"tables": "Tables", "charts": "Charts", "step": "The step's explanation", "sliders": "Sliders"}
+NAMES = ("title", "text", "question", "answer", "world", "map", "arms", "seed", "speed", "same_moves", "moves")
+
+
+@dataclass(frozen=True)
+class Lesson:
+    path: Path
+    title: str
+    text: str
+    question: str
+    answer: str
+    speed: int
+    panels: list[str]
+    scene: Fields
+
+    @classmethod
+    def read(cls, path: Path) -> "Lesson":
+        try:
+            fields = Fields(tomllib.loads(read_text(path, MAX_BYTES)), path.name)
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise InputError(f"{path.name} is not valid TOML: {error}.") from error
+        fields.only([*NAMES, "panels", "agents", "breakpoints"])
+        title = fields.get("title", str)
+        text, question, answer = (" ".join(fields.get(name, str, "").split()) for name in NAMES[1:4])
+        panels = [str(name) for name in fields.get("panels", list, list(PANELS))]
+        Fields(dict.fromkeys(panels), f"{path.name}, panels").only(PANELS)
+        return cls(path, title, text, question, answer, fields.get("speed", int, 5), panels, fields)
+
+    @property
+    def agent_files(self) -> list[str]:
+        names = (agent.get("name", str) for agent in self.scene.sections("agents"))
+        return [name for name in names if is_agent_file(name)]
+
+    def start(self, locate: Callable[[str], str] | None = None) -> Run:
+        scene = self.scene
+        if self.agent_files and locate is None:
+            raise scene.error(f"it uses the code in {self.agent_files[0]}, which has not been allowed to run")
+        agents = scene.sections("agents", least=1, most=2)
+        for agent in agents:
+            agent.only(["name", "settings"])
+        seed = int(SEED.read(scene.get("seed", int, SEED.default)))
+        world = self._world(seed)
+        setup = Setup(world, agents_from(agents, locate or str), seed, scene.get("same_moves", bool, False))
+        moves = {step: parse_action(move, world, scene) for step, move in enumerate(scene.get("moves", list, []), 1)}
+        run = Run(setup, Branch(actions=moves))
+        run.breakpoints = [breakpoint_from(fields, setup) for fields in scene.sections("breakpoints")]
+        return run
+
+    def _world(self, seed: int) -> World | Slots:
+        scene = self.scene
+        if "arms" in scene:
+            return parse_arms(", ".join(map(str, scene.get("arms", list))), seed)
+        if "map" in scene:
+            return parse_map(scene.get("map", str), self.path.stem)
+        name = scene.get("world", str, "maze")
+        return load_world(name if name in BUILT_IN or "." not in name else self.path.parent / name)
+
+
+def built_in_lessons() -> list[Lesson]:
+    return [Lesson.read(path) for path in sorted(FOLDER.glob(f"*{SUFFIX}"))]

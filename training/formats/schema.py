@@ -1,0 +1,90 @@
+"""Reads the parts that saved runs and lessons share, from plain data that cannot be trusted to have the right shape."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from training.engine.breakpoints import Breakpoint
+from training.engine.setup import AgentSpec, Setup, is_agent_file
+from training.students.loading import agent_named
+from worlds.errors import InputError, nearest, to_number
+from worlds.grid import ACTIONS, MAX_SIDE, World
+from worlds.slots import Slots
+
+REQUIRED: Any = object()
+TYPE_NAMES = {int: "a whole number", str: "text", bool: "true or false", list: "a list", dict: "a table"}
+
+
+class Fields:
+    def __init__(self, values: object, where: str) -> None:
+        self.where = where
+        if not isinstance(values, dict):
+            raise self.error(f"expected a table of names and values, not {str(values)[:30]}")
+        self.values = values
+
+    def __contains__(self, name: str) -> bool:
+        return self.values.get(name) is not None
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.where}: {problem}.")
+
+    def get(self, name: str, kind: type, default: Any = REQUIRED) -> Any:
+        if name not in self:
+            if default is REQUIRED:
+                raise self.error(f"{name} is missing")
+            return default
+        value = self.values[name]
+        if kind is not object and type(value) is not kind:
+            raise self.error(f"{name} must be {TYPE_NAMES[kind]}, not {str(value)[:30]}")
+        return value
+
+    def whole(self, name: str, most: int) -> int:
+        value = self.get(name, int)
+        if not 0 <= value <= most:
+            raise self.error(f"{name} must be from 0 to {most:,}, not {str(value)[:30]}")
+        return value
+
+    def section(self, name: str) -> "Fields":
+        return Fields(self.get(name, dict), self.where)
+
+    def sections(self, name: str, least: int = 0, most: int = 1_000_000) -> list["Fields"]:
+        found = self.get(name, list, [])
+        if not least <= len(found) <= most:
+            raise self.error(f"{name} has {len(found)} entries, and needs from {least} to {most:,}")
+        return [Fields(values, self.where) for values in found]
+
+    def only(self, known: Iterable[str]) -> None:
+        for name in self.values.keys() - set(known):
+            raise InputError(f"{self.where}: unknown name {name}. {nearest(name, known)}")
+
+
+def agents_from(agents: list[Fields], locate: Callable[[str], str]) -> tuple[AgentSpec, ...]:
+    names = [locate(name) if is_agent_file(name := agent.get("name", str)) else name for agent in agents]
+    return tuple(agent_named(name, agent.get("settings", dict, {})) for name, agent in zip(names, agents))
+
+
+def parse_action(action: object, world: World | Slots, fields: Fields) -> int:
+    """An action's number, from its name or from an arm's number."""
+    choices: list[object] = list(range(1, len(world.chances) + 1) if isinstance(world, Slots) else ACTIONS)
+    if action not in choices:
+        raise fields.error(f"{str(action)[:20]} is not an action here")
+    return choices.index(action)
+
+
+def breakpoint_to(breakpoint: Breakpoint) -> dict[str, Any]:
+    action = None if breakpoint.action is None else ACTIONS[breakpoint.action]
+    cell = breakpoint.cell and list(breakpoint.cell)
+    fields = {"kind": breakpoint.kind, "cell": cell, "action": action, "number": breakpoint.number}
+    return {name: value for name, value in fields.items() if value is not None} | {"enabled": breakpoint.enabled}
+
+
+def breakpoint_from(fields: Fields, setup: Setup) -> Breakpoint:
+    fields.only(["kind", "cell", "action", "number", "enabled"])
+    cell = fields.get("cell", list, None)
+    if cell is not None:
+        if isinstance(setup.world, Slots) or len(cell) != 2 or not all(x in range(MAX_SIDE) for x in cell):
+            raise fields.error(f"a breakpoint's cell must be [row, col] on a map, not {str(cell)[:30]}")
+        cell = int(cell[0]), int(cell[1])
+    action = parse_action(fields.get("action", str), setup.world, fields) if "action" in fields else None
+    number = to_number(str(fields.get("number", object, "")))
+    breakpoint = Breakpoint(fields.get("kind", str), cell, action, number, fields.get("enabled", bool, True))
+    return breakpoint.check(setup.breakpoint_kinds)

@@ -1,1 +1,0 @@
-"""What lets a run be rewound, searched and explained."""
