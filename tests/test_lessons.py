@@ -98,3 +98,48 @@ def test_a_teachers_own_lesson(tmp_path):
     path.write_text('title = "x"\n[[agents]]\nname = "mine.py"')
     with pytest.raises(InputError, match="not been allowed to run"):
         Lesson.read(path).start()
+
+
+def typed(tmp_path, top="", breakpoint=""):
+    text = f'title = "x"\n{top}\n[[agents]]\nname = "Sarsa"\nsettings = {{ Alpha = "0.5" }}\n'
+    (path := tmp_path / "typed.toml").write_text(text + (f"[[breakpoints]]\n{breakpoint}" if breakpoint else ""))
+    return Lesson.read(path)
+
+
+def test_capitals_and_quotes_are_forgiven(tmp_path):
+    top = 'Speed = "20"\nseed = "7"\nworld = "Cliff"\nmoves = ["Right", "UP"]\npanels = ["Tables"]\nanswer = 42'
+    lesson = typed(tmp_path, top, 'Kind = "Q-Change"\ncell = ["1", 2]\naction = "Up"')
+    run = lesson.start()
+    assert (lesson.speed, lesson.panels, lesson.answer) == (20, ["tables"], "42")
+    assert (run.setup.seed, run.setup.world.name, run.setup.agents[0].settings["alpha"]) == (7, "cliff", 0.5)
+    assert run.branch.actions == {1: RIGHT, 2: UP}
+    assert [(b.kind, b.cell, b.action) for b in run.breakpoints] == [("q-change", (1, 2), UP)]
+
+
+def test_an_episodes_end_with_a_number_stops_at_that_episode(tmp_path):
+    run = typed(tmp_path, breakpoint='kind = "episode-end"\nnumber = 50').start()
+    while not run.forward(watchers=[run.breakpoints[0].watcher]):
+        pass
+    assert run.loop.finished == 50
+
+
+@pytest.mark.parametrize(
+    ("top", "breakpoint", "cause"),
+    [
+        ("", 'kind = "explore"\nnumber = 3', "cannot use the number"),
+        ("", 'kind = "step"\nnumber = 3\ncell = [0, 0]', "cannot use the cell"),
+        ("", 'kind = "enter"\ncell = [0, 0]\naction = "up"', "cannot use the action"),
+        ("", 'kind = "enter"\ncell = [4, 0]', "off the map"),
+        ("", 'kind = "enter"\ncell = [0.5, 0]', "must be .row, col."),
+        ("", 'kind = "reward"\nnumber = "one"', "cannot be read"),
+        ("", 'kind = "step"\nnumber = "1,000"', "whole number"),
+        ('speed = "fast"', "", "whole number"),
+        ('Title = "y"', "", "given twice"),
+        pytest.param("seed = " + "9" * 5000, "", "thousands of digits", id="long"),
+        pytest.param("seed = 0x" + "f" * 5000, "", "thousands of digits", id="long-hexadecimal"),
+        pytest.param(f'seed = "{"9" * 5000}"', "", "seed must be", id="long-in-quotes"),
+    ],
+)
+def test_what_would_be_ignored_or_misread_is_refused(tmp_path, top, breakpoint, cause):
+    with pytest.raises(InputError, match=cause):
+        typed(tmp_path, top, breakpoint).start()

@@ -11,6 +11,7 @@ from worlds.grid import ACTIONS, MAX_SIDE, World
 from worlds.slots import Slots
 
 REQUIRED: Any = object()
+LONG_NUMBER = "it has a number with thousands of digits, which is too long to read"
 TYPE_NAMES = {int: "a whole number", str: "text", bool: "true or false", list: "a list", dict: "a table"}
 
 
@@ -44,13 +45,13 @@ class Fields:
         return value
 
     def section(self, name: str) -> "Fields":
-        return Fields(self.get(name, dict), self.where)
+        return type(self)(self.get(name, dict), self.where)
 
     def sections(self, name: str, least: int = 0, most: int = 1_000_000) -> list["Fields"]:
         found = self.get(name, list, [])
         if not least <= len(found) <= most:
             raise self.error(f"{name} has {len(found)} entries, and needs from {least} to {most:,}")
-        return [Fields(values, self.where) for values in found]
+        return [type(self)(values, self.where) for values in found]
 
     def only(self, known: Iterable[str]) -> None:
         for name in self.values.keys() - set(known):
@@ -78,6 +79,7 @@ def breakpoint_to(breakpoint: Breakpoint) -> dict[str, Any]:
 
 
 def breakpoint_from(fields: Fields, setup: Setup) -> Breakpoint:
+    """A saved run's breakpoint. It may be off a map that was made smaller, or have a part that its kind ignores."""
     fields.only(["kind", "cell", "action", "number", "enabled"])
     cell = fields.get("cell", list, None)
     if cell is not None:
