@@ -1,6 +1,8 @@
 import errno
+import io
 import json
 import os
+import zipfile
 
 import pytest
 from support import FIXTURES, command, make_run, read_csv
@@ -106,3 +108,54 @@ def test_resuming_and_exporting_give_a_straight_runs_files(tmp_path, agent):
     assert files("resumed") == files("long")
     assert files("exported") == files("short")
     assert len(read_csv(tmp_path / "long" / "episodes.csv")) > 10
+
+
+def zipped(first_member):
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as archive:
+        archive.writestr(first_member, "{}")
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("whole", [RELEASED[0].read_bytes(), zipped("tracemaze.json")], ids=["json", "zip"])
+def test_a_saved_run_is_replaced_however_much_of_it_is_left(saved, whole):
+    for length in (0, 1, 3, 12, 28, 35, 60, len(whole)):
+        saved.write_bytes(whole[:length])
+        finish(save_run(make_run(steps=5), saved))
+        assert SavedRun.read(saved).position == 5
+
+
+@pytest.mark.parametrize(
+    "other",
+    [b"class Mine: ...", b"S.G", b"\n" * 300 + b"SG", b'{"cells": []}', zipped("a.xml"), zipped("tracemaze.json.bak")],
+    ids=["code", "map", "blank-lines", "notebook", "workbook", "archive"],
+)
+def test_no_other_file_is_replaced_by_a_saved_run(saved, other):
+    saved.write_bytes(other)
+    with pytest.raises(InputError, match="not a saved run"):
+        finish(save_run(make_run(steps=5), saved))
+    assert saved.read_bytes() == other
+
+
+def test_breakpoints_that_a_lesson_may_not_have_keep_their_meaning_in_a_saved_run(tmp_path):
+    (path := tmp_path / "old.tracemaze").write_bytes((FIXTURES / "sarsa.tracemaze").read_bytes())
+    old = [{"kind": "episode-end", "number": 5000}, {"kind": "enter", "cell": [40, 40]}]
+    rewrite(path, lambda d: d["run"].update(breakpoints=old))
+    run = finish(SavedRun.read(path).open())
+    any_episodes_end, off_the_map = run.breakpoints
+    finished = run.loop.finished
+    while not (hit := run.forward(watchers=[any_episodes_end.watcher, off_the_map.watcher])):
+        pass
+    assert (hit, run.loop.finished) == (any_episodes_end, finished + 1)
+
+
+def test_a_seed_of_5000_digits(tmp_path, capsys):
+    (path := tmp_path / "run.tracemaze").write_text('{"format": "tracemaze", "run": {"seed": ' + "9" * 5000 + "}}")
+    assert command("export", path) == command("train", "--seed", "9" * 5000) == 2
+    from_file, from_flag = capsys.readouterr().err.splitlines()
+    assert "thousands of digits" in from_file and "seed must be a whole number" in from_flag
+
+
+def test_exporting_a_lesson_says_what_it_is(tmp_path, capsys):
+    (path := tmp_path / "mine.toml").write_text('title = "x"')
+    assert command("export", path) == 2
+    assert "it is a lesson" in capsys.readouterr().err

@@ -12,7 +12,8 @@ from training.engine.jobs import Job
 from training.engine.run import STEP_OF, ReplayDiffers, Run
 from training.engine.setup import SEED, Setup, is_agent_file
 from training.formats.files import write_text
-from training.formats.schema import Fields, agents_from, breakpoint_from, breakpoint_to, parse_action
+from training.formats.recognition import HEAD_BYTES, begins_like_a_saved_run, check_can_save, not_a_saved_run
+from training.formats.schema import LONG_NUMBER, Fields, agents_from, breakpoint_from, breakpoint_to, parse_action
 from worlds.errors import InputError
 from worlds.grid import ACTIONS, World
 from worlds.mapfile import parse_map
@@ -41,6 +42,7 @@ def save_run(run: Run, path: Path) -> Job[None]:
     text = json.dumps(document, indent=1) + "\n"
     if len(text) > MAX_BYTES:
         raise InputError(f"This run has too many map edits to save: the limit is {MAX_BYTES // 10**6} MB.")
+    check_can_save(path)
     write_text(path, text)
 
 
@@ -72,10 +74,14 @@ class SavedRun:
         data = read_bytes(path, MAX_BYTES)
         try:
             document = json.loads(data)
-        except (ValueError, RecursionError) as error:
+        except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+            if path.suffix.lower() != SUFFIX and not (data and begins_like_a_saved_run(data[:HEAD_BYTES])):
+                raise not_a_saved_run(path) from error
             raise InputError(f"{path.name} is damaged, or is not a saved run: it is not whole JSON.") from error
+        except ValueError as error:
+            raise InputError(f"{path.name} is damaged: {LONG_NUMBER}.") from error
         if not isinstance(document, dict) or document.get("format") != "tracemaze":
-            raise InputError(f"{path.name} is not a saved TraceMaze run.")
+            raise not_a_saved_run(path)
         fields = Fields(document, f"{path.name} is damaged")
         if (version := fields.get("version", int)) > VERSION:
             raise InputError(f"{path.name} was saved by a newer TraceMaze (format {version}). Update to open it.")
