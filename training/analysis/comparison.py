@@ -16,6 +16,7 @@ import numpy as np
 
 from agents.description import AlgorithmSource, Value
 from agents.learners.base import Learner
+from training.analysis.labels import file_names, labels, numbered_where_alike
 from training.analysis.statistics import RunningMean
 from training.engine.jobs import Job, Progress
 from training.engine.learning import Learning
@@ -41,15 +42,14 @@ def parse_values(name: str, text: str) -> list[str]:
 
 @dataclass
 class Variant:
+    """One curve of a comparison: an agent, with one choice of the varied settings."""
+
     spec: AgentSpec
     varied: dict[str, Value]
     curves: RunningMean  # of arrays [measure, episode]
+    agent_name: str  # in curves.csv
+    label: str = ""  # on the terminal and in charts
     diverged: int = 0
-
-    @property
-    def label(self) -> str:
-        algorithm = self.spec.algorithm
-        return ", ".join([algorithm.title, *(algorithm.setting(n).shown(v) for n, v in self.varied.items())])
 
 
 class Comparison:
@@ -74,7 +74,8 @@ class Comparison:
             raise InputError(f"{count} curves of {episodes:,} episodes are past the limit of {MAX_POINTS:,} points.")
         require_settings(agents, vary)
         self.variants = []
-        for spec in agents:
+        agent_names = numbered_where_alike(file_names([spec.algorithm for spec in agents]))
+        for spec, agent_name in zip(agents, agent_names):
             algorithm = spec.algorithm
             if not issubclass(algorithm, Learner):
                 raise InputError(f"{algorithm.name} does not learn from episodes, so it has no curve to compare.")
@@ -83,7 +84,11 @@ class Comparison:
             }
             for values in product(*choices.values()):
                 varied = dict(zip(choices, values))
-                self.variants.append(Variant(spec.changed(varied), varied, RunningMean((len(MEASURES), episodes))))
+                curves = RunningMean((len(MEASURES), episodes))
+                self.variants.append(Variant(spec.changed(varied), varied, curves, agent_name))
+        shown = [(variant.spec.algorithm, variant.spec.settings) for variant in self.variants]
+        for variant, label in zip(self.variants, labels(shown, self.varied)):
+            variant.label = label
 
     def setup(self, variant: Variant, run: int) -> Setup:
         return Setup(self.world, (variant.spec,), self.seed + run)

@@ -8,6 +8,7 @@ from agents.planners.base import Planner
 from training.analysis.bandit_runs import BanditCurves
 from training.analysis.comparison import Comparison
 from training.analysis.frames import AgentFrame, History
+from training.analysis.labels import labels, titles
 from ui.drawing.chart import Chart, Curve, HeatMap
 from worlds.grid import ARROWS
 from worlds.slots import Slots
@@ -17,12 +18,7 @@ MOST_POINTS = 600
 
 def board_labels(boards: Sequence[AgentFrame]) -> list[str]:
     """Each agent's title, with the settings in which it differs from the other."""
-    labels = []
-    for board in boards:
-        others = [other.settings for other in boards if other.algorithm is board.algorithm]
-        own = [s for s in board.algorithm.settings if any(o[s.name] != board.settings[s.name] for o in others)]
-        labels.append(", ".join([board.algorithm.title, *(s.shown(board.settings[s.name]) for s in own)]))
-    return labels
+    return labels([(board.algorithm, board.settings) for board in boards])
 
 
 def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
@@ -36,11 +32,11 @@ def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
 
 
 def learning_charts(boards: Sequence[AgentFrame]) -> list[Chart]:
-    labels = board_labels(boards) if len(boards) > 1 else [""]
+    names = board_labels(boards) if len(boards) > 1 else [""]
     thinned = any(board.episodes and board.episodes.number[:1].sum() > 1 for board in boards)
     averaged = ", averaged" if thinned else " per episode"
     charts: dict[tuple[str, str], list[Curve]] = {}
-    for colour, (board, label) in enumerate(zip(boards, labels)):
+    for colour, (board, label) in enumerate(zip(boards, names)):
         if (log := board.episodes) is None:
             continue
         if isinstance(board.world, Slots):
@@ -100,7 +96,8 @@ def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
 def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
     """For each agent that has both varied settings, the return and the steps, averaged over all episodes."""
     maps: list[Chart | HeatMap] = []
-    for algorithm in dict.fromkeys(v.spec.algorithm for v in comparison.variants if len(v.varied) == 2):
+    algorithms = list(dict.fromkeys(v.spec.algorithm for v in comparison.variants if len(v.varied) == 2))
+    for algorithm, agent_title in zip(algorithms, titles(algorithms)):
         variants = [variant for variant in comparison.variants if variant.spec.algorithm is algorithm]
         rows, columns = (list(dict.fromkeys(str(v.varied[name]) for v in variants)) for name in comparison.varied)
         row_name, column_name = (algorithm.setting(name).symbol for name in comparison.varied)
@@ -108,7 +105,7 @@ def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
         missing = np.reshape(["diverged" if v.diverged else "…" for v in variants], shape).tolist()
         for measure, name in enumerate(("return", "steps")):
             means = np.reshape([v.curves.mean[measure].mean() if v.curves.count else np.nan for v in variants], shape)
-            title = f"{algorithm.title}: mean {name}, blue is {'higher' if name == 'return' else 'fewer'}"
+            title = f"{agent_title}: mean {name}, blue is {'higher' if name == 'return' else 'fewer'}"
             maps.append(
                 HeatMap(title, row_name, rows, column_name, columns, means, missing, lower_is_better=name == "steps")
             )
