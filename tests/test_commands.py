@@ -166,7 +166,7 @@ def test_results_do_not_depend_on_the_number_of_workers(tmp_path):
     assert rows == compare(tmp_path / "three", *words, "--workers", 3)
     assert (
         ",".join(rows[0])
-        == "agent,lambda,alpha,episode,return_mean,return_low,return_high,steps_mean,steps_low,steps_high"
+        == "agent,lambda,alpha,episode,return_mean,return_low,return_high,steps_mean,steps_low,steps_high,runs"
     )
     assert len(rows) == 6 * 5
     assert (tmp_path / "one" / "heatmap.png").exists()

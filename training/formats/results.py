@@ -1,22 +1,28 @@
 """A run's numbers as CSV files. docs/commands.md lists their columns."""
 
 import csv
+import shutil
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
 from training.analysis.comparison import MEASURES, Comparison
+from training.engine.jobs import Job
 from training.engine.learning import CUT_OFF, Learning
 from training.engine.loop import Loop, Tables
+from training.engine.run import Run
 from training.formats.files import replacing
+from training.formats.result_folder import ResultFolder
 from worlds.grid import ACTIONS, World
 from worlds.slots import Slots
 
-Rows = list[Sequence[Any]]
+Rows = Iterable[Sequence[Any]]
 STEP_COLUMNS = (
     "step,episode,kind,row,col,action,reward,next_row,next_col,next_action,terminated,truncated,td_error".split(",")  # noqa: SIM905
 )
@@ -41,7 +47,8 @@ def table_rows(world: World | Slots, tables: Tables) -> dict[str, Rows]:
         return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *rows]}
 
     def by_cell(header: Sequence[str], values: Sequence[Sequence[Any]]) -> Rows:
-        return [("row", "col", *header), *((*world.place(s), *values[s]) for s in world.states)]
+        yield "row", "col", *header
+        yield from ((*world.place(s), *values[s]) for s in world.states)
 
     files = {"q": by_cell(ACTIONS, tables.Q.tolist())}
     for table, data in tables.panels:
@@ -65,27 +72,54 @@ def side_folders(folder: Path, sides: int) -> list[Path]:
 
 
 @contextmanager
-def result_files(loop: Loop, folder: Path, log_steps: bool) -> Iterator[None]:
-    """Log what a process does inside the block, then write its tables. If the block fails, no file is touched."""
-    folders = side_folders(folder, len(loop.sides))
-    with ExitStack() as stack:
+def result_files(
+    loop: Loop, folder: Path, log_steps: bool = False, tables: Sequence[Tables] = ()
+) -> Iterator[ResultFolder]:
+    """Log what a loop does inside the block, then write its tables. If the block fails, no file is touched.
 
-        def open_csv(path: Path, header: Sequence[str]) -> Any:
-            writer = csv.writer(stack.enter_context(replacing(path)), lineterminator="\n")
-            writer.writerow(header)
-            return writer.writerow
-
-        for side, place in zip(loop.sides, folders):
+    `tables`, one for each side, are written in place of the loop's own: those on show may be from between two lines.
+    """
+    prefixes = [""] if len(loop.sides) == 1 else ["first/", "second/"]
+    logs = ["episodes", "steps"] if log_steps else ["episodes"]
+    names = [
+        f"{prefix}{name}.csv"
+        for side, prefix in zip(loop.sides, prefixes)
+        for name in (*table_rows(side.world, side.tables()), *(logs if isinstance(side, Learning) else ()))
+    ]
+    with ResultFolder(folder, names) as results, ExitStack() as stack:
+        for side, prefix in zip(loop.sides, prefixes):
             if isinstance(side, Learning):
-                write = open_csv(place / "episodes.csv", ("episode", "steps", "return", "outcome"))
-                side.on_episode = lambda *row, write=write: write(row)
+                episodes = stack.enter_context(_growing_csv(results, f"{prefix}episodes.csv"))
+                episodes(("episode", "steps", "return", "outcome"))
+                side.on_episode = lambda *row, write=episodes: write(row)
                 if log_steps:
-                    log = StepLog(side, open_csv(place / "steps.csv", [*STEP_COLUMNS, *side.agent.log_columns]))
+                    steps = stack.enter_context(_growing_csv(results, f"{prefix}steps.csv"))
+                    steps([*STEP_COLUMNS, *side.agent.log_columns])
+                    log = StepLog(side, steps)
                     side.agent.note = log.note
                     stack.callback(log.flush)
-        yield
-        for side, place in zip(loop.sides, folders):
-            write_tables(place, side.world, side.tables())
+        yield results
+        for side, prefix, own in zip(loop.sides, prefixes, tables or [side.tables() for side in loop.sides]):
+            for name, rows in table_rows(side.world, own).items():
+                write_csv(results.path(f"{prefix}{name}.csv"), rows)
+
+
+@contextmanager
+def _growing_csv(results: ResultFolder, name: str) -> Iterator[Callable[[Sequence[Any]], object]]:
+    """Takes rows for as long as a run lasts. Until then the file has no name, so even a killed run leaves nothing."""
+    with TemporaryFile("w", encoding="utf-8", newline="", dir=results.folder) as log:
+        yield csv.writer(log, lineterminator="\n").writerow
+        log.flush()
+        with open(log.fileno(), "rb", closefd=False) as written, replacing(results.path(name), "wb") as file:
+            written.seek(0)
+            shutil.copyfileobj(written, file)
+
+
+def export_results(run: Run, step: int, tables: Sequence[Tables], folder: Path) -> Job[None]:
+    """A run's result files at a step, with these tables. Its log may be thinned, so its episodes are played again."""
+    replay = Run(run.setup, replace(run.branch), rewindable=False)
+    with closing(replay), result_files(replay.loop, folder, tables=tables):
+        yield from replay.replay_to(step, "Listing the episodes")
 
 
 class StepLog:
@@ -133,11 +167,14 @@ class StepLog:
 
 
 def curve_rows(comparison: Comparison) -> Iterator[Sequence[Any]]:
-    """The contents of curves.csv. A curve ends where one of its runs diverged."""
+    """The contents of curves.csv. A curve ends where one of its runs diverged, and needs a finished run."""
     varied = [name.replace("-", "_") for name in comparison.varied]
-    yield ["agent", *varied, "episode", *(f"{m}_{part}" for m in MEASURES for part in ("mean", "low", "high"))]
+    measures = [f"{measure}_{part}" for measure in MEASURES for part in ("mean", "low", "high")]
+    yield ["agent", *varied, "episode", *measures, "runs"]
     for variant in comparison.variants:
-        names = [as_text(variant.spec.algorithm.name), *(variant.varied.get(name, "") for name in comparison.varied)]
+        if not variant.curves.count:
+            continue
+        names = [as_text(variant.agent_name), *(variant.varied.get(name, "") for name in comparison.varied)]
         columns = np.stack([variant.curves.mean, *variant.curves.interval()], axis=1).reshape(6, -1)
         for episode, numbers in enumerate(columns.T.tolist(), 1):
-            yield [*names, episode, *("" if number != number else number for number in numbers)]
+            yield [*names, episode, *("" if number != number else number for number in numbers), variant.curves.count]

@@ -1,12 +1,14 @@
-"""What the commands share: a setup from the flags, and progress on a terminal."""
+"""What the commands share: a setup from the flags, the --out folder, and progress on a terminal."""
 
 import sys
 from argparse import Namespace
-from contextlib import closing
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, closing, nullcontext
 
 from agents.bandits.base import Strategy
 from training.engine.jobs import Job, T, finish
 from training.engine.setup import DEFAULT_SEED, Setup
+from training.formats.result_folder import ResultFolder
 from training.students.loading import agent_named
 from worlds.errors import InputError
 from worlds.grid import World
@@ -32,6 +34,17 @@ def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | N
         raise InputError(f"{spec.algorithm.name} needs {needs}.")
     place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
     return Setup(place, (spec,), seed_of(arguments))
+
+
+def out_folder(arguments: Namespace, names: Iterable[str]) -> AbstractContextManager[ResultFolder | None]:
+    return ResultFolder(arguments.out, names) if arguments.out else nullcontext()
+
+
+def report_files(results: ResultFolder | None) -> None:
+    if results:
+        print(f"Wrote {', '.join(results.names)} to {results.folder}")
+        if results.removed:
+            print(f"Removed an earlier run's {', '.join(results.removed)}")
 
 
 def with_progress(job: Job[T]) -> T:

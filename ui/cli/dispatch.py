@@ -1,9 +1,13 @@
 """Runs a command, and turns how it ended into an exit status. Each imports only what it needs, to start quickly."""
 
+import errno
+import os
 import sys
 from argparse import Namespace
 from io import TextIOWrapper
+from pathlib import Path
 
+from ui.cli.stopping import Stopped, on_signals, stop_at_once
 from ui.system import missing_module_advice
 from worlds.errors import InputError
 
@@ -14,10 +18,33 @@ def run_command(argv: list[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, TextIOWrapper):  # Windows would write a pipe in a code page that has no λ
             stream.reconfigure(encoding="utf-8", errors="replace")
+    status = DONE
+    try:
+        try:
+            status = _status_of(argv)
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()  # here, since a closed pipe could not be caught as Python ends
+    except OSError as error:
+        if not _is_closed_pipe(error):
+            raise
+        # The reader has what it wanted, as with `| head`. What is still in the buffer goes nowhere.
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), sys.stdout.fileno())
+    return status
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    as_windows_says_it = error.errno == errno.EINVAL and error.filename is None and os.name == "nt"
+    return isinstance(error, BrokenPipeError) or as_windows_says_it
+
+
+def _status_of(argv: list[str]) -> int:
     try:
         from ui.cli.arguments import parse
 
-        return _run(parse(argv))
+        with on_signals(stop_at_once):
+            return _run(parse(argv))
     except InputError as error:
         print(f"tracemaze: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -26,12 +53,9 @@ def run_command(argv: list[str]) -> int:
             raise
         print(f"tracemaze: {advice}", file=sys.stderr)
         return BAD_INPUT
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as stop:
         print("tracemaze: stopped.", file=sys.stderr)
-        return INTERRUPTED
-    except BrokenPipeError:  # the reader has what it wanted, as with `| head`
-        sys.stdout = None
-        return DONE
+        return stop.exit_status if isinstance(stop, Stopped) else INTERRUPTED
 
 
 def _run(arguments: Namespace) -> int:
@@ -61,11 +85,13 @@ def _check(arguments: Namespace) -> int:
     from training.formats.files import write_text
     from training.students.check import check
     from training.students.remote import load_agent
-    from ui.cli.common import with_progress
+    from ui.cli.common import out_folder, report_files, with_progress
     from ui.text.verdict import verdict
 
-    report = with_progress(check(load_agent(arguments.file), arguments.against, arguments.settings))
+    with out_folder(arguments, ["check.txt"]) as out:
+        report = with_progress(check(load_agent(arguments.file), arguments.against, arguments.settings))
+        if out:
+            write_text(out.path("check.txt"), verdict(report) + "\n")
     print(verdict(report))
-    if arguments.out:
-        write_text(arguments.out / "check.txt", verdict(report) + "\n")
+    report_files(out)
     return DONE if report.passed else DIFFERS

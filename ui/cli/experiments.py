@@ -6,9 +6,10 @@ from agents.bandits.base import Strategy
 from agents.registry import names_of
 from training.analysis.bandit_runs import BanditCurves, play_bandit
 from training.analysis.comparison import Comparison, parse_values
+from training.formats.result_folder import ResultFolder
 from training.formats.results import curve_rows, write_csv
 from training.students.loading import agents_sharing
-from ui.cli.common import seed_of, slots_of, with_progress
+from ui.cli.common import out_folder, report_files, seed_of, slots_of, with_progress
 from ui.drawing.curves import bandit_charts, comparison_charts, heat_maps
 from ui.text.numbers import counted, precise
 from worlds.errors import InputError
@@ -20,27 +21,31 @@ def bandit(arguments: Namespace) -> None:
     for name in arguments.agent or ():
         if name not in strategies:
             raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(strategies)}.")
-    results = {
-        spec.algorithm.name: with_progress(
-            play_bandit(spec, slots, arguments.steps, arguments.runs, seed_of(arguments))
-        )
-        for spec in agents_sharing(arguments.agent or strategies, arguments.settings)
-    }
+    agents, seed = agents_sharing(arguments.agent or strategies, arguments.settings), seed_of(arguments)
+    with out_folder(arguments, ["bandit.csv", "bandit.png"]) as out:
+        results = {
+            spec.algorithm.name: with_progress(play_bandit(spec, slots, arguments.steps, arguments.runs, seed))
+            for spec in agents
+        }
+        if out:
+            _write_bandit(results, out)
     chances = ", ".join([f"{chance:.3g}" for chance in slots.chances[:12]] + ["…"] * (len(slots.chances) > 12))
     print(f"{counted(arguments.runs, 'run')} of {counted(arguments.steps, 'pull')} on the arms {chances}")
     for name, curves in results.items():
         print(f"  {name:<18}regret {curves.regret[-1]:<9.1f}best arm on the last pull {curves.best_arm_share[-1]:.0%}")
-    if out := arguments.out:
-        from ui.drawing.export import charts_figure, save_figure
+    report_files(out)
 
-        rows = (
-            (name, step, *numbers)
-            for name, curves in results.items()
-            for step, numbers in enumerate(zip(*(column.tolist() for column in curves)), 1)
-        )
-        write_csv(out / "bandit.csv", [("agent", "step", *BanditCurves._fields), *rows])
-        save_figure(charts_figure(bandit_charts(results)), out / "bandit.png")
-        print(f"Wrote bandit.csv and bandit.png to {out}")
+
+def _write_bandit(results: dict[str, BanditCurves], out: ResultFolder) -> None:
+    from ui.drawing.export import charts_figure, save_figure
+
+    rows = (
+        (name, step, *numbers)
+        for name, curves in results.items()
+        for step, numbers in enumerate(zip(*(column.tolist() for column in curves)), 1)
+    )
+    write_csv(out.path("bandit.csv"), [("agent", "step", *BanditCurves._fields), *rows])
+    save_figure(charts_figure(bandit_charts(results)), out.path("bandit.png"))
 
 
 def compare(arguments: Namespace) -> None:
@@ -54,7 +59,11 @@ def compare(arguments: Namespace) -> None:
     agents = agents_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings)
     world = load_world(arguments.world or "maze")
     comparison = Comparison(world, agents, vary, arguments.runs, arguments.episodes, seed_of(arguments))
-    with_progress(comparison.play(arguments.workers))
+    pictures = ["curves.png", "heatmap.png"] if heat_maps(comparison) else ["curves.png"]
+    with out_folder(arguments, ["curves.csv", *pictures]) as out:
+        with_progress(comparison.play(arguments.workers))
+        if out:
+            _write_comparison(comparison, out)
 
     last = max(1, arguments.episodes // 5)
     print(f"{world.name}, {counted(arguments.runs, 'run')} of {counted(arguments.episodes, 'episode')}. Last {last:,}:")
@@ -65,11 +74,13 @@ def compare(arguments: Namespace) -> None:
         print(
             f"  {variant.label:<{width}}{f'diverged in {variant.diverged} of the runs' if variant.diverged else result}"
         )
-    if out := arguments.out:
-        from ui.drawing.export import charts_figure, save_figure
+    report_files(out)
 
-        write_csv(out / "curves.csv", curve_rows(comparison))
-        save_figure(charts_figure(comparison_charts(comparison)), out / "curves.png")
-        if maps := heat_maps(comparison):
-            save_figure(charts_figure(maps), out / "heatmap.png")
-        print(f"Wrote curves.csv{', heatmap.png' * bool(maps)} and curves.png to {out}")
+
+def _write_comparison(comparison: Comparison, out: ResultFolder) -> None:
+    from ui.drawing.export import charts_figure, save_figure
+
+    write_csv(out.path("curves.csv"), curve_rows(comparison))
+    save_figure(charts_figure(comparison_charts(comparison)), out.path("curves.png"))
+    if maps := heat_maps(comparison):
+        save_figure(charts_figure(maps), out.path("heatmap.png"))

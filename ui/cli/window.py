@@ -1,6 +1,5 @@
 """Opens the window on what the command line names."""
 
-import signal
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -10,6 +9,7 @@ from training.engine.setup import is_agent_file
 from training.formats.lesson import SUFFIX as LESSON_SUFFIX
 from training.formats.savefile import SUFFIX as RUN_SUFFIX
 from ui.cli.common import setup_of
+from ui.cli.stopping import on_signals
 from ui.window.launch import Window
 from worlds.errors import InputError
 from worlds.mapfile import AmbiguousWalls, load_world
@@ -41,6 +41,9 @@ def open_window(arguments: Namespace) -> None:
     def listen_for_ctrl_c() -> None:
         window.after(250, listen_for_ctrl_c)  # Python sees a signal only when Tk next calls it
 
-    signal.signal(signal.SIGINT, lambda *_: window.after(0, window.close))
+    def close(signal_number: int) -> None:
+        window.after(0, window.close)
+
     listen_for_ctrl_c()
-    window.mainloop()
+    with on_signals(close):
+        window.mainloop()
