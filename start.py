@@ -4,6 +4,8 @@ python3 start.py [ARGUMENTS]        the app, or one of its commands
 python3 start.py --run FILE.py      a program of your own that imports TraceMaze
 python3 start.py --test [...]       the tests, with any arguments for pytest
 python3 start.py --tool ruff ...    a development tool
+
+On Windows, write py for python3.
 """
 
 from __future__ import annotations
@@ -42,7 +44,7 @@ def environment_for(requirements: tuple[str, ...]) -> Path:
     """Named after all that decides its contents, so one that exists is up to date."""
     recipe = [sys.base_prefix, sys.version, *((HERE / name).read_text("utf-8") for name in requirements)]
     root = Path(os.environ.get("TRACEMAZE_ENVS") or cache_folder())
-    return root / f"env-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:10]}"
+    return (root / f"env-{hashlib.sha256(repr(recipe).encode()).hexdigest()[:10]}").resolve()
 
 
 def python_in(environment: Path) -> Path:
@@ -75,6 +77,9 @@ def set_up(requirements: tuple[str, ...], report: Callable[[str], None]) -> None
     draft = environment.with_suffix(f".{os.getpid()}.part")
     try:
         draft.mkdir(parents=True, exist_ok=True)
+        # The Microsoft Store's Python puts new folders somewhere else, which shows only once they exist.
+        draft = draft.resolve()
+        environment = draft.with_name(environment.name)
         for abandoned in environment.parent.glob("env-*.part"):
             if abandoned.stat().st_mtime < time.time() - 86400:
                 shutil.rmtree(abandoned, ignore_errors=True)
@@ -124,6 +129,19 @@ def set_up_in_window(requirements: tuple[str, ...]) -> None:
     work.result()
 
 
+def pass_on_tcl() -> None:
+    """In an environment, some Pythons cannot find their own Tcl: 3.13.0 on Windows, and several of uv's builds."""
+    try:
+        from _tkinter import TCL_VERSION
+    except ImportError:
+        return  # the commands need no Tk, and the window says how to get it
+    folder = Path(sys.base_prefix) / ("tcl" if WINDOWS else "lib")
+    for variable, name, script in (("TCL_LIBRARY", "tcl", "init.tcl"), ("TK_LIBRARY", "tk", "tk.tcl")):
+        library = folder / f"{name}{TCL_VERSION}"
+        if (library / script).is_file():
+            os.environ.setdefault(variable, str(library))
+
+
 def require_a_window() -> None:
     from ui.system import NO_DISPLAY, how_to_get_tk
 
@@ -134,7 +152,7 @@ def require_a_window() -> None:
     try:
         tk.Tk().destroy()
     except tk.TclError as error:
-        raise SetupError(NO_DISPLAY) from error
+        raise SetupError(NO_DISPLAY if "display" in str(error).lower() else f"Tk cannot start: {error}") from error
 
 
 def provide_test_display() -> None:
@@ -167,6 +185,7 @@ def prepare(arguments: list[str]) -> list[str]:
     """Set up whatever is missing, and return the command to run."""
     if sys.version_info < OLDEST:
         return [newer_python(), str(HERE / "start.py"), *arguments]
+    pass_on_tcl()
     developing = arguments[:1] in (["--test"], ["--tool"])
     choices = [DEVELOPMENT] if developing else [APP, DEVELOPMENT]
     ready = [choice for choice in choices if python_in(environment_for(choice)).exists()]
