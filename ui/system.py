@@ -1,10 +1,15 @@
-"""What to do when the computer lacks something. `start.py` uses this too, so it needs only the standard library."""
+"""Which system this is, and what to do when it lacks something. For `start.py`, it needs only the standard library."""
 
 import sys
 
+NAME = {"win32": "windows", "darwin": "mac"}.get(sys.platform, "linux")
 NO_DISPLAY = (
     "The window needs a display, and there is none. Start it from a desktop session, or over ssh -X. "
     "The commands, such as `train`, work without one."
+)
+NO_FONT = (
+    "This Python's Tk has no font with minus signs, arrows or Greek, so they are drawn wrongly. "
+    'With conda, run: conda install -c conda-forge "tk=*=xft_*". Or install X\'s basic fonts (xfonts-base).'
 )
 LIBRARIES = ("numpy", "pandas", "matplotlib", "PIL", "ttkbootstrap", "tqdm", "platformdirs", "webencodings")
 
@@ -27,5 +32,6 @@ def missing_module_advice(error: ImportError) -> str:
     if name in ("tkinter", "_tkinter"):
         return how_to_get_tk()
     if name in LIBRARIES:
-        return f"{name} is not installed. Run `python3 start.py`, or `pip install -r requirements.txt`."
+        python = "py" if NAME == "windows" else "python3"
+        return f"{name} is not installed. Run `{python} start.py`, or `pip install -r requirements.txt`."
     return ""

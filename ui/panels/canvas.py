@@ -7,12 +7,11 @@ from io import BytesIO
 from tkinter.font import nametofont
 from typing import Any
 
-from ttkbootstrap.internal import wheel
-
 from ui.drawing import icons
 from ui.drawing.sketch import Shape, Sketch, depth
 from ui.drawing.theme import Theme
 from ui.drawing.viewstate import ViewState
+from ui.panels.wheel import bind_wheel
 
 MOST_ICONS = 600
 
@@ -138,11 +137,7 @@ class SketchCanvas(tk.Canvas):
         return "-fill", style[0], "-outline", style[1], "-width", style[2]
 
     def on_wheel(self, turn: Callable[[float, Any], None]) -> None:
-        """`turn` gets the notches away from the user, and the event, whatever this system and this Tk send."""
-        for sequence in wheel.wheel_sequences(self):
-            self.bind(sequence, lambda event: turn(wheel.wheel_notches(self, event), event))
-        if wheel.has_touchpad_scroll():
-            self.bind(wheel.TOUCHPAD_SCROLL, lambda event: turn(wheel.precise_deltas(event)[1] / 40, event))
+        bind_wheel(self, turn)
 
     def hover(self, spot: Any) -> None:
         if spot != self.view.marks.hover:
