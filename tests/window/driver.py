@@ -5,11 +5,18 @@ import time
 
 import numpy as np
 
+from ui import system
 from ui.text.numbers import short
-from ui.window.commands import MODIFIER
 from ui.window.forms import Form
+from ui.window.keys import on_this_system
 from ui.window.launch import Window
 from worlds.errors import InputError
+
+
+def sequence_of(key):
+    """Mod1 is the Command key, by the name that Tk 8.6 and Tk 9 read alike on every system."""
+    *held, name = key.replace("Mod", "Mod1" if system.NAME == "mac" else "Control").split("-")
+    return f"<{'-'.join([*held, 'Key', name])}>"
 
 
 class Driver:
@@ -84,7 +91,10 @@ class Driver:
             if str(self.app.tk.call("focus")) != str(self.world_panel):
                 self.world_panel.focus_force()
                 self.app.update()
-            self.world_panel.event_generate(f"<{key.replace('Mod', MODIFIER)}>")
+            if system.NAME == "mac" and key == "Mod-q":
+                self.app.tk.call("::tk::mac::Quit")
+            else:
+                self.world_panel.event_generate(sequence_of(on_this_system([key])[0]))
             if settle:
                 self.settle()
 

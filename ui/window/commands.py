@@ -1,38 +1,21 @@
 """A command is declared once, and its menu entry, keys, buttons and line in the key sheet all come from that."""
 
-import re
-import sys
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import ttkbootstrap as ttk
 
-MODIFIER = "Command" if sys.platform == "darwin" else "Control"
-KEY_NAMES = {
-    "Control": "Ctrl",
-    "Command": "Cmd",
-    "space": "Space",
-    "comma": ",",
-    "plus": "+",
-    "minus": "−",
-    "Prior": "Page Up",
-    "Next": "Page Down",
-    "BackSpace": "Backspace",
-    "Return": "Enter",
-    "Escape": "Esc",
-    "bracketleft": "[",
-    "bracketright": "]",
-}
+from ui.window import keys
+
 # While they have the focus, these widgets keep every plain key for themselves, and those keep a few.
 TYPING = ("TEntry", "Listbox")
-ARROW_KEYS = ("<Left>", "<Right>", "<Up>", "<Down>")
+ARROW_KEYS = ("Left", "Right", "Up", "Down")
 OWN_KEYS = {
-    "TButton": ("<Return>",),
-    "TRadiobutton": ("<space>",),
-    "TCombobox": ("<Up>", "<Down>"),
+    "TButton": ("Return",),
+    "TRadiobutton": ("space",),
+    "TCombobox": ("Up", "Down"),
     "TScale": ARROW_KEYS,
     "TNotebook": ARROW_KEYS,
 }
@@ -45,20 +28,19 @@ class Command:
     label: str
     run: Callable[[], object]
     menu: str = ""  # "File", or "File/Export" for a submenu
-    keys: Sequence[str] = ()  # in Tk's words, with Mod for Ctrl or Cmd
+    keys: Sequence[str] = ()  # in Tk's words, with Mod for Ctrl or Cmd; see keys.py
     enabled: Callable[[], object] = lambda: True
     checked: Callable[[], object] | None = None
     divider: bool = False  # whether a line goes above it in its menu
 
     @property
     def shortcut(self) -> str:
-        parts = self.keys[0].replace("Mod", MODIFIER).split("-") if self.keys else []
-        return "+".join(
-            KEY_NAMES.get(part, part.upper() if len(part) == 1 else part) for part in parts if part != "Key"
-        )
+        return keys.label(keys.on_this_system(self.keys)[0]) if self.keys else ""
 
 
 class Commands:
+    """A window's commands, with the menus, keys and buttons that run them."""
+
     def __init__(self, root: tk.Tk, home: Callable[[], tk.Misc]) -> None:
         self.root, self.home = root, home
         self.all: dict[str, Command] = {}
@@ -72,19 +54,15 @@ class Commands:
         for name in MENUS:
             self._menu(name)
         root.configure(menu=self.bar)
+        root.bind("<Key>", self._pressed)
         # After a click the keys go back to the run; a control keeps them only when it is reached with Tab.
         root.bind("<Button-1>", self._release_focus, add="+")
 
     def add(self, *commands: Command) -> None:
         for command in commands:
             self.all[command.name] = command
-            keys = [key.replace("Mod", MODIFIER) for key in command.keys]
-            # Shift and Caps Lock both turn a letter's key into its capital.
-            capitals = [key[:-1] + key[-1].upper() for key in keys if re.search(r"(^|-)[a-z]$", key)]
-            for sequence in (f"<{key}>" for key in (*keys, *capitals)):
-                if sequence not in self._by_key:
-                    self.root.bind(sequence, partial(self._pressed, sequence))
-                self._by_key.setdefault(sequence, []).append(command)
+            for key in keys.on_this_system(command.keys):
+                self._by_key.setdefault(key, []).append(command)
             if "/" in command.menu and command.menu not in self._menus:
                 self.submenu(command.menu, list)
 
@@ -140,7 +118,9 @@ class Commands:
     def button(self, parent: tk.Misc, name: str, **options: Any) -> ttk.Button:
         command = self.all[name]
         button = ttk.Button(parent, command=lambda: self.invoke(name), **options)
-        tip = command.label.rstrip("…") + f"  ({command.shortcut})" * bool(command.keys)
+        tip = command.label.rstrip("…")
+        if command.keys:
+            tip += f"  ({command.shortcut})"
         ttk.ToolTip(button, text=tip, delay=600, padding=4)
         self._buttons.append((command, button))
         return button
@@ -151,13 +131,15 @@ class Commands:
                 self._states[button] = enabled
                 button.state(["!disabled" if enabled else "disabled"])
 
-    def _pressed(self, sequence: str, event: Any) -> str | None:
+    def _pressed(self, event: tk.Event) -> str | None:
+        key = next((key for key in keys.meanings(event) if key in self._by_key), None)
+        if key is None:
+            return None
         kind = event.widget.winfo_class() if isinstance(event.widget, tk.Misc) else "Listbox"
-        plain = MODIFIER not in sequence and not re.match(r"<(F\d|Escape)", sequence)
-        if (plain and kind in TYPING) or sequence in OWN_KEYS.get(kind, ()):
+        if (kind in TYPING and keys.is_for_typing(key)) or key in OWN_KEYS.get(kind, ()):
             return None
         # Several commands may share a key, in modes that exclude each other.
-        for command in self._by_key[sequence]:
+        for command in self._by_key[key]:
             if command.enabled():
                 command.run()
                 return "break"

@@ -2,12 +2,13 @@
 
 import ttkbootstrap as ttk
 
+from ui import system
 from ui.window.app import App
 from ui.window.commands import Command
 from ui.window.forms import Dialog
 
 COLUMNS = 3
-FOOT = "In Drive mode the arrows steer. Tab reaches every control, Esc leaves it, and F10 opens the menus."
+FOOT = "In Drive mode the arrows steer. Tab reaches every control, Esc leaves it, and {} opens the menus."
 
 
 def add_help(app: App) -> None:
@@ -27,7 +28,8 @@ def show_keys(app: App) -> Dialog:
         ttk.Label(dialog.body, text=command.label.rstrip("…"), font=(family, size)).grid(
             row=row, column=2 * column + 1, sticky="w"
         )
-    ttk.Label(dialog.body, text=FOOT, font=(family, size), style="Faint.TLabel").grid(
+    foot = FOOT.format("Cmd+?" if system.NAME == "mac" else "F10")
+    ttk.Label(dialog.body, text=foot, font=(family, size), style="Faint.TLabel").grid(
         columnspan=2 * COLUMNS, pady=(10, 0)
     )
     dialog.present()
