@@ -1,11 +1,13 @@
 import os
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from support import PROJECT, program
 
 import start
+from ui.system import NO_DISPLAY
 
 
 @pytest.fixture
@@ -56,3 +58,48 @@ def test_no_display_and_no_tk_are_reported_before_anything_is_installed(folder):
 def test_a_missing_venv_module_is_reported(folder):
     (folder / "venv.py").write_text("raise SystemExit('ensurepip is not available')")
     assert "python3-venv" in started(folder, "list", PYTHONPATH=str(folder)).stderr
+
+
+def test_an_environment_is_found_where_a_new_folder_really_went(tmp_path, monkeypatch):
+    """The Microsoft Store's Python sends a new folder elsewhere, and other programs know only that place."""
+    asked, real = tmp_path / "asked", tmp_path / "real"
+    real.mkdir()
+    resolve, mkdir = Path.resolve, Path.mkdir
+
+    def redirect(path):
+        moved = real / path.relative_to(asked) if path.is_relative_to(asked) else path
+        return resolve(moved if moved.exists() else path)
+
+    def run_step(command, report):
+        if "venv" in command:
+            python = start.python_in(command[-1])
+            mkdir(python.parent)
+            python.touch()
+        return ""
+
+    monkeypatch.setenv("TRACEMAZE_ENVS", str(asked))
+    monkeypatch.setattr(Path, "mkdir", lambda path, **_: mkdir(real / path.relative_to(asked)))
+    monkeypatch.setattr(Path, "resolve", redirect)
+    monkeypatch.setattr(start, "run_step", run_step)
+    start.set_up(start.APP, print)
+    python = start.python_in(start.environment_for(start.APP))
+    assert (python.is_relative_to(real), python.exists()) == (True, True)
+
+
+def test_the_base_pythons_tcl_is_passed_on_unless_the_user_chose_one(tmp_path, monkeypatch):
+    version = pytest.importorskip("_tkinter").TCL_VERSION
+    libraries = tmp_path / ("tcl" if start.WINDOWS else "lib")
+    for script in ("tcl8.5/init.tcl", f"tcl{version}/init.tcl", f"tk{version}/tk.tcl"):
+        (libraries / script).parent.mkdir(parents=True)
+        (libraries / script).touch()
+    monkeypatch.setattr(sys, "base_prefix", str(tmp_path))
+    monkeypatch.setattr(os, "environ", {"TRACEMAZE_ENVS": str(tmp_path), "TK_LIBRARY": "mine"})
+    monkeypatch.setattr(start, "set_up", lambda *_: None)
+    start.prepare(["list"])
+    assert (os.environ["TCL_LIBRARY"], os.environ["TK_LIBRARY"]) == (str(libraries / f"tcl{version}"), "mine")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 can lack a display")
+def test_a_users_program_with_no_display_ends_with_the_reason_alone():
+    result = program("-c", "from maze_env import Maze; Maze()", env=os.environ | {"DISPLAY": ""})
+    assert (result.returncode, result.stderr) == (1, f"{NO_DISPLAY}\n")

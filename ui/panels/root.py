@@ -1,20 +1,25 @@
 """The themed top-level window that the app and the tutorial's Maze both start from."""
 
-import sys
 import tkinter as tk
 from io import BytesIO
-from tkinter.font import nametofont
+from tkinter.font import families, nametofont
 
 import ttkbootstrap as ttk
 
+from ui import system
 from ui.drawing import icons
 from ui.drawing.theme import Theme, mix, palette
 from ui.panels.canvas import View, measurer
-from ui.system import NO_DISPLAY
 from worlds.errors import InputError
 
 TEXT_PIXELS = 13
 FONTS = ("TkDefaultFont", "TkTextFont", "TkMenuFont", "TkHeadingFont", "TkTooltipFont")
+BARS_HEIGHT = 100  # a title bar, a menu bar and a task bar, at 100% scale
+CORE_FAMILY = "fixed"
+
+
+class NoDisplay(SystemExit, InputError):
+    """There is no screen. That is no fault in a user's program, so uncaught it ends with its message alone."""
 
 
 class Root(ttk.App):
@@ -26,13 +31,21 @@ class Root(ttk.App):
         except tk.TclError as error:
             if "display" not in str(error).lower():
                 raise
-            raise InputError(NO_DISPLAY) from error
+            raise NoDisplay(system.NO_DISPLAY) from error
         icons.render("agent", 64, icons.AGENT).save(png := BytesIO(), "PNG")
         self._icon = tk.PhotoImage(master=self, data=png.getvalue())
         self.iconphoto(True, self._icon)
         self.option_add("*tearOff", False)
+        if system.NAME == "mac":
+            self.event_add("<<ContextMenu>>", "<Control-Button-1>")
+        # Only a Tk built without Xft, such as conda's, lists this family. Its others garble −, arrows and Greek.
+        self.lacks_signs = False
+        if system.NAME == "linux" and CORE_FAMILY in families(self):
+            for name in FONTS:
+                nametofont(name, self).configure(family=CORE_FAMILY)
+            self.lacks_signs = str(self.tk.call("font", "actual", CORE_FAMILY, "-family", "--", "−")) != CORE_FAMILY
         self.view = View(Theme(measure=measurer(self)))
-        self.density = 1.0 if sys.platform == "darwin" else max(1.0, round(self.winfo_fpixels("1i") / 24) / 4)
+        self.density = 1.0 if system.NAME == "mac" else max(1.0, round(self.winfo_fpixels("1i") / 24) / 4)
 
     def dress(self, dark: bool = False, zoom: float = 1.0, strong: bool = False) -> None:
         colours, size = palette(dark, strong), round(TEXT_PIXELS * self.density * zoom)
@@ -51,11 +64,16 @@ class Root(ttk.App):
             style.configure(f"{name}.TLabel", background=fill, foreground=colours.ink)
         style.configure("TNotebook.Tab", padding=(8, 2))
 
-    def fit_screen(self, width: int, height: int) -> None:
-        """As large as asked, less whatever a small screen needs for its own bars."""
+    def size_on_screen(self, width: int, height: int) -> tuple[int, int]:
+        """In this screen's pixels: as large as asked, less whatever a small screen needs for its own bars."""
         scale = self.density
-        width = min(round(width * scale), self.winfo_screenwidth() - round(8 * scale))
-        height = min(round(height * scale), self.winfo_screenheight() - round(96 * scale))
+        return (
+            min(round(width * scale), self.winfo_screenwidth() - round(8 * scale)),
+            min(round(height * scale), self.winfo_screenheight() - round(BARS_HEIGHT * scale)),
+        )
+
+    def fit_screen(self, width: int, height: int) -> None:
+        width, height = self.size_on_screen(width, height)
         self.geometry(f"{width}x{height}+{max(0, (self.winfo_screenwidth() - width) // 2 - 4)}+0")
 
     def destroy(self) -> None:

@@ -11,7 +11,7 @@ from training.engine.interventions import MapChange
 from ui.drawing.sketch import Sketch
 from ui.panels.canvas import SketchCanvas, View
 
-EDGE = 10
+KNOB = 1.4  # its width, in sizes of the text
 MARK_PIXELS = 3
 
 
@@ -27,26 +27,32 @@ class Timeline(SketchCanvas):
         self.frame = frame
         self.redraw()
 
+    @property
+    def edge(self) -> int:
+        """The room at each end for half of the knob."""
+        return round(KNOB * self.view.theme.size / 2) + 1
+
     def _dragged(self, event: Any) -> None:
         if self.frame:
-            self.go_to(round((event.x - EDGE) / max(1, self.winfo_width() - 2 * EDGE) * self.frame.end))
+            self.go_to(round((event.x - self.edge) / max(1, self.winfo_width() - 2 * self.edge) * self.frame.end))
 
     def paint(self, sketch: Sketch) -> None:
         if (frame := self.frame) is None:
             return
         colours, middle, reach = sketch.colours, sketch.height // 2, 0.8 * sketch.theme.size
-        per_step = (sketch.width - 2 * EDGE) / max(1, frame.end)
-        here = EDGE + frame.step * per_step
+        edge = self.edge
+        per_step = (sketch.width - 2 * edge) / max(1, frame.end)
+        here = edge + frame.step * per_step
 
         def places(steps: Any, apart: int) -> list[int]:
-            return sorted(set((EDGE + (np.asarray(steps) * per_step / apart).round() * apart).tolist()))
+            return sorted(set((edge + (np.asarray(steps) * per_step / apart).round() * apart).tolist()))
 
         log = frame.timeline
         for counts, colour, way in ((log.goals, colours.lines[0], -1), (log.traps, colours.lines[1], 1)):
             for x in places(log.last_step[np.diff(counts, prepend=0) > 0], MARK_PIXELS):
                 sketch.rectangle(0, (x - 1, middle + 4 * way, x + 1, middle + reach * way), colour)
-        sketch.rectangle(1, (EDGE, middle - 2, sketch.width - EDGE, middle + 2), colours.rule)
-        sketch.rectangle(1, (EDGE, middle - 2, here, middle + 2), colours.faint)
+        sketch.rectangle(1, (edge, middle - 2, sketch.width - edge, middle + 2), colours.rule)
+        sketch.rectangle(1, (edge, middle - 2, here, middle + 2), colours.faint)
         for x in places(frame.driven, MARK_PIXELS):
             sketch.rectangle(2, (x - 1, middle - 3, x + 2, middle + 3), colours.footprint)
         for edits in (False, True):
@@ -54,4 +60,4 @@ class Timeline(SketchCanvas):
                 corners = (x - 5, middle - 5, x + 5, middle - 5, x + 5, middle + 5, x - 5, middle + 5)
                 diamond = (x, middle - 7, x + 6, middle, x, middle + 7, x - 6, middle)
                 sketch.polygon(2, corners if edits else diamond, colours.gold, colours.ink)
-        sketch.icon(3, here, middle, "dot", 1.4 * sketch.theme.size, colours.accent)
+        sketch.icon(3, here, middle, "dot", min(KNOB * sketch.theme.size, sketch.height - 2), colours.accent)

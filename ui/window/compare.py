@@ -41,7 +41,7 @@ class CompareWindow(ttk.Toplevel):
         self.update_idletasks()
         size = app.view.theme.size
         width, height = min(app.winfo_width() - 20, 88 * size), max(self.winfo_reqheight(), 38 * size)
-        self.geometry(f"{width}x{height}+{max(0, app.winfo_x()) + 8}+{max(0, app.winfo_y()) + 60}")
+        self.geometry(f"{width}x{height}+{app.winfo_x() + 8}+{app.winfo_y() + 60}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
         self.agents.focus_force()
 

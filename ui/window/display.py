@@ -10,6 +10,7 @@ from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM
 from worlds.slots import Slots
 
 PROJECTOR_ZOOM = 1.25
+FULL_SCREEN_CHECK_MS = 200
 LINES_ON_SCREEN = 48  # the projector's type grows with the screen, so that about this many of its heights fit
 
 
@@ -18,6 +19,7 @@ class Display:
         self.app, self.marks, self.preferences = app, app.view.marks, app.preferences
         marks, preferences = self.marks, self.preferences
         self.projecting = False
+        self._next_check: str | None = None
         marks.layers, marks.all_rows = set(preferences.layers), preferences.all_rows
 
         def on_slots() -> bool:
@@ -115,6 +117,19 @@ class Display:
         self.projecting = not self.projecting
         self.app.attributes("-fullscreen", self.projecting)
         self._dress()
+        if self._next_check:
+            self.app.after_cancel(self._next_check)
+            self._next_check = None
+        if self.projecting:
+            self._follow_full_screen(was_full=False)
+
+    def _follow_full_screen(self, was_full: bool) -> None:
+        """The system can end full screen too, as with a Mac's green button, and Tk has no event for that."""
+        full = bool(self.app.attributes("-fullscreen"))
+        if was_full and not full:
+            self.toggle_projector()
+        else:
+            self._next_check = self.app.after(FULL_SCREEN_CHECK_MS, self._follow_full_screen, full)
 
     def escape(self) -> None:
         app = self.app

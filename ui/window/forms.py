@@ -35,9 +35,11 @@ class Dialog(ttk.Toplevel):
     def present(self, focus: tk.Misc | None = None) -> None:
         self.update_idletasks()
         parent = self.master.winfo_toplevel()
-        x = parent.winfo_rootx() + (parent.winfo_width() - self.winfo_reqwidth()) // 2
-        y = parent.winfo_rooty() + (parent.winfo_height() - self.winfo_reqheight()) // 3
-        self.geometry(f"+{max(0, x)}+{max(0, y)}")
+        width, height = self.winfo_reqwidth(), self.winfo_reqheight()
+        left, top, right, bottom = _room_around(parent)
+        x = parent.winfo_rootx() + (parent.winfo_width() - width) // 2
+        y = parent.winfo_rooty() + (parent.winfo_height() - height) // 3
+        self.geometry(f"+{max(left, min(x, right - width))}+{max(top, min(y, bottom - height))}")
         self.deiconify()
         (focus or self).focus_force()
 
@@ -46,6 +48,14 @@ class Dialog(ttk.Toplevel):
         super().destroy()
         if had_focus:
             self.master.focus_lastfor().focus_force()  # type: ignore[union-attr]
+
+
+def _room_around(window: tk.Misc) -> tuple[int, int, int, int]:
+    """The edges of the window's screen. Tk knows only the main screen, so on another the window's own edges serve."""
+    x, y, width, height = window.winfo_rootx(), window.winfo_rooty(), window.winfo_width(), window.winfo_height()
+    if 0 <= x + width // 2 < window.winfo_screenwidth() and 0 <= y + height // 2 < window.winfo_screenheight():
+        return 0, 0, window.winfo_screenwidth(), window.winfo_screenheight()
+    return x, y, x + width, y + height
 
 
 class Form(Dialog):
@@ -89,7 +99,8 @@ class Form(Dialog):
         ttk.Button(buttons, text=button, command=self.submit, bootstyle="primary").pack(side="left", padx=6)
         cancel = ttk.Button(buttons, text="Cancel", command=self.destroy)
         cancel.pack(side="left")
-        self.bind("<Return>", lambda _: self.submit())
+        for enter in ("<Return>", "<KP_Enter>"):
+            self.bind(enter, lambda _: self.submit())
         first = next(iter(self.entries.values()), None)
         if isinstance(first, ttk.Entry):
             first.selection_range(0, "end")

@@ -1,9 +1,9 @@
 """Puts the window together from its features."""
 
-import sys
 from pathlib import Path
 
 from training.engine.run import Run
+from ui import system
 from ui.window.app import App
 from ui.window.chooser import SetupChooser
 from ui.window.classroom import Classroom
@@ -42,12 +42,14 @@ class Window(App):
         self.transport.build_bar()
 
         self.protocol("WM_DELETE_WINDOW", self.close)
-        if sys.platform == "darwin":
+        if system.NAME == "mac":
             self.createcommand("::tk::mac::Quit", self.close)
             self.createcommand("::tk::mac::OpenDocument", lambda *names: self.files.open(Path(names[0])))
-        self.minsize(round(860 * self.density), round(560 * self.density))
+        self.minsize(*self.size_on_screen(860, 560))
         self.fit_screen(1360, 900)
         self._paint()
+        if self.lacks_signs:
+            self.notice.show(system.NO_FONT)
         self.deiconify()
         self.boards[0].world_panel.focus_force()
         self.after(300, self.commands.fill_all)
