@@ -149,3 +149,83 @@ def write(folder, source, old="", new=""):
     path = folder / "mine.py"
     path.write_text(source.replace(old, new) if old else source, "utf-8")
     return path
+
+
+def with_table(made, before="", start="class Agent:\n"):
+    """DICT, with its Q table kept somewhere else."""
+    return DICT.replace("class Agent:\n", before + start).replace("self.q_table = defaultdict(lambda: [0.0] * 4)", made)
+
+
+def with_draws(draw, before="", made="pass"):
+    """DICT, exploring by another source of numbers."""
+    return (
+        DICT.replace("self.steps = []", made)
+        .replace("random.random()", draw)
+        .replace("random.randrange(4)", f"int({draw} * 4)")
+        .replace("random.choice([a for a in range(4) if row[a] == max(row)])", "row.index(max(row))")
+        .replace("class Agent:", f"import numpy as np\n{before}\nclass Agent:")
+    )
+
+
+TABLE = "defaultdict(lambda: [0.0] * 4)"
+SIBLING = "import random\nrng = random.Random(0)\ncalls = []\n"  # as helper.py
+COUNT = "(len(calls) * 0.37 + (calls.append(0) or 0)) % 1"
+COLLECTIONS = """
+import csv, enum, functools, heapq, logging, queue, typing
+from collections import Counter, OrderedDict, deque, namedtuple
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Optional
+import pandas as pd
+Step = namedtuple("Step", "n x")
+LOG, HERE = logging.getLogger("mine"), Path(__file__)
+class Mood(enum.Enum):
+    CALM, BOLD = 1, 2
+@dataclass(slots=True)
+class Link:
+    x: float
+    back: Optional["Link"] = None
+class Tally(dict):
+    def __missing__(self, key):
+        return 0
+class Memory:
+    def __init__(self, agent):
+        self.agent, self.recent, self.seen, self.counts = agent, deque(maxlen=3), set(), Counter()
+        self.also_recent, self.tally, self.order = self.recent, Tally(), OrderedDict()
+        self.nested = defaultdict(lambda: defaultdict(lambda: 0.5))
+        self.rows = defaultdict(functools.partial(np.zeros, 2))
+        self.grid = np.zeros((3, 2))
+        self.row, self.link, self.mood, self.queue = self.grid[1], Link(0.0), Mood.CALM, queue.PriorityQueue()
+        self.series, self.draw = pd.Series(dtype=float), np.random.RandomState(1).rand
+    def next(self):
+        x = self.draw()
+        n = int(x * 5)
+        self.also_recent.append(Step(n, np.float32(x)))
+        self.seen.add((n, "a")); self.counts[n] += 1; self.tally[n] += 1; self.order[n] = x
+        self.order.move_to_end(n); self.queue.put(x)
+        self.nested[n][len(self.seen)] += x; self.rows[n][0] += x; self.row += x
+        self.link, self.mood = Link(x, self.link.back or self.link), Mood(1 + n % 2)
+        self.series[str(n)] = x
+        return float(sum(step.x for step in self.recent) + len(self.seen) / 7 + self.counts[0] / 3 + self.tally[1] / 9
+            + next(iter(self.order)) / 11 + self.nested[0][self.counts[1]] + self.rows[1][0] + self.grid.sum()
+            + self.link.back.x + self.queue.qsize() / 13 + self.series.sum() + len(self.agent.q_table) / 17) % 1
+"""
+# Each keeps what decides its future in another place.
+HIDING_PLACES = {
+    "class attribute": with_table("pass", start=f"class Agent:\n    q_table = {TABLE}\n"),
+    "global": with_table("self.q_table = TABLE", f"TABLE = {TABLE}\n").replace("Q, E = self.q_table", "Q, E = TABLE"),
+    "default argument": with_draws("draw()", f"def draw(calls=[]):\n    return {COUNT}"),
+    "closure": with_draws(
+        "draw()",
+        "def counter(n=0):\n    def draw():\n        nonlocal n\n        n += 0.37\n        return n % 1\n"
+        "    return draw\ndraw = counter()",
+    ),
+    "sibling's generator": with_draws("helper.rng.random()", "import helper"),
+    "sibling's list": with_draws(f"({COUNT})", "from helper import calls"),
+    "numpy's function": with_draws("rand()", "from numpy.random import rand"),
+    "open file": with_draws(
+        "(self.log.write('x') and random.random())", made="self.log = open(__file__ + '.log', 'w')"
+    ),
+    "collections": with_draws("self.memory.next()", COLLECTIONS, "self.memory = Memory(self)"),
+    "our tutorial class": "from agents import SARSALambda\nclass Agent(SARSALambda):\n    pass\n",
+}

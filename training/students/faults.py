@@ -4,6 +4,7 @@ import traceback
 from pathlib import Path
 from traceback import FrameSummary
 
+from training.students.modules import readable
 from worlds.errors import InputError
 
 HINTS = {
@@ -15,7 +16,8 @@ HINTS = {
         "The tutorial's listing uses .ix, which pandas has removed. Write .loc in its place: self.q_table.loc[s, a]"
     ),
     "for dtype 'int64'": "The table holds whole numbers. Make new rows of 0.0, not 0.",
-    "cannot pickle": "Rewinding copies the agent, so it cannot keep open files or generators in its attributes.",
+    "null bytes": "The file is not text that Python can read. Save it as UTF-8.",
+    "cannot pickle": "Rewinding copies the agent's data, and cannot copy this, nor any running generator (yield).",
 }
 
 
@@ -29,8 +31,11 @@ def locate(frames: list[FrameSummary], path: Path, source: bytes) -> str:
     if not own:
         return path.name
     frame = own[-1]
-    lines = source.decode(errors="replace").splitlines()
-    code = "".join(lines[(frame.lineno or 1) - 1 :][:1]) if frame.filename == str(path) else frame.line or ""
+    if frame.lineno is None:
+        return Path(frame.filename).name
+    text = readable(source)
+    lines = (text if isinstance(text, str) else text.decode("utf-8-sig", "replace")).splitlines()
+    code = "".join(lines[frame.lineno - 1 :][:1]) if frame.filename == str(path) else frame.line or ""
     return f"{Path(frame.filename).name}, line {frame.lineno}: {code.strip()[:120]}"
 
 

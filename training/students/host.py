@@ -1,8 +1,8 @@
 """The child process in which a student's code runs, so that nothing it does can stall or end the app."""
 
+import io
 import os
 import pickle
-import random
 import sys
 import time
 import traceback
@@ -12,49 +12,31 @@ from threading import Thread, main_thread
 from types import ModuleType
 from typing import Any
 
-import cloudpickle
-import numpy as np
-
 from agents.description import Value
 from agents.learners.base import Learner
 from training.engine.record import Entry, Record, recording
 from training.engine.workers import die_with
 from training.students.adapter import Adapter, adapt
 from training.students.faults import describe, locate
+from training.students.modules import MODULE, StudentModules
+from training.students.seeding import Seeder
+from training.students.state.keeper import StateKeeper
 from worlds.errors import InputError
 
-MODULE = "student_agent"
 DESCRIPTION = (
     "summary", "settings", "pseudocode", "tables", "events", "on_policy", "needs_next_action", "needs_last_action",
     "log_columns", "keeps_to_itself",
 )  # fmt: skip
-GLOBAL_DATA = (int, float, list, dict, set, np.ndarray, np.random.Generator, np.random.RandomState, random.Random)
 
 
 def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
     die_with(lifeline)
-    sys.path.insert(0, str(path.parent))
-    sys.dont_write_bytecode = True
-    _seed_new_generators()
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe's own encoding has no δ
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
     host = Host(pipe, path, source)
     Thread(target=host.watch_the_clock, daemon=True).start()
     host.answer()
-
-
-def _seed_new_generators() -> None:
-    """Generators made without a seed take one from the run's, or a saved run could never be replayed."""
-    new_generator, seed = np.random.default_rng, random.Random.seed
-
-    def or_drawn(given: Any) -> Any:
-        return int(np.random.randint(2**31 - 1)) if given is None else given
-
-    np.random.default_rng = lambda seed=None: new_generator(or_drawn(seed))
-    random.Random.seed = lambda self, a=None, version=2: seed(self, or_drawn(a), version)  # type: ignore[method-assign]
-
-
-def _seed(seed: int) -> None:
-    random.seed(seed)
-    np.random.seed(seed)
 
 
 def _find_class(module: ModuleType) -> type[Learner]:
@@ -77,9 +59,11 @@ class Host:
     """Answers requests from `remote.Child`. A request names one of the methods under Requests."""
 
     agent: Any
+    keeper: StateKeeper
 
     def __init__(self, pipe: Any, path: Path, source: bytes) -> None:
         self.pipe, self.path, self.source = pipe, path, source
+        self.seeder, self.modules = Seeder(), StudentModules(path, source)
         self.deadline: tuple[float, float] | None = None  # when the current request must be done, and its allowance
 
     def answer(self) -> None:
@@ -109,26 +93,28 @@ class Host:
         self.pipe.send(("stopped", f"{locate(list(frames), self.path, self.source)}\n{problem}"))
         os._exit(0)
 
-    def _load(self, seed: int) -> type[Learner]:
-        """Run the file afresh, so that one run's globals never reach another."""
-        _seed(seed)
-        self.module = sys.modules[MODULE] = ModuleType(MODULE)
-        self.module.__file__ = str(self.path)
-        exec(compile(self.source, str(self.path), "exec"), vars(self.module))
-        return _find_class(self.module)
+    def _load(self, seed: int, mixing: bool) -> type[Learner]:
+        self.seeder.start(seed, mixing)
+        return _find_class(self.modules.run())
 
     # Requests
 
     def description(self) -> dict[str, Any]:
-        learner = self._load(0)
+        self.modules.forget()
+        learner = self._load(0, mixing=False)
         described = {name: getattr(learner, name) for name in DESCRIPTION}
         fixed = learner(16, {}).fixed_settings() if issubclass(learner, Adapter) else {}
         return described | {"title": getattr(learner, "title", learner.__name__), "fixed_settings": fixed}
 
-    def create(self, states: int, settings: dict[str, Value], seed: int) -> None:
-        learner = self._load(seed)
-        _seed(seed)
+    def create(self, states: int, settings: dict[str, Value], seed: int, mixing: bool) -> None:
+        if mixing:
+            self.modules.forget()
+        else:
+            self.description()  # runs saved with their own seeds kept had the files beside theirs loaded by this
+        learner = self._load(seed, mixing)
+        self.seeder.start(seed, mixing)
         self.agent = learner(states, settings, seed)
+        self.keeper = StateKeeper(self.agent, self.modules)
 
     def call(self, method: str, arguments: tuple[Any, ...], noting: bool) -> tuple[Any, str]:
         agent = self.agent
@@ -137,6 +123,7 @@ class Host:
         ]
         with recording(agent, Record(None, _Forwarded(self)), watched, list) if noting else nullcontext():
             result = getattr(agent, method)(*arguments)
+        self.keeper.flush_files()
         return result, agent.reason
 
     def choices(self, s: int, count: int) -> list[int]:
@@ -147,19 +134,16 @@ class Host:
         return list(value) if hasattr(value, "rows") else value
 
     def snapshot(self) -> bytes:
-        data = {
-            name: value
-            for name, value in vars(self.module).items()
-            if not name.startswith("__") and (isinstance(value, GLOBAL_DATA) or type(value).__name__ == "DataFrame")
-        }
-        return cloudpickle.dumps((vars(self.agent), data, random.getstate(), np.random.get_state()))
+        return self.keeper.snapshot()
 
     def restore(self, snapshot: bytes) -> None:
-        attributes, data, python_state, numpy_state = pickle.loads(snapshot)
-        vars(self.agent).update(attributes)
-        vars(self.module).update(data)
-        random.setstate(python_state)
-        np.random.set_state(numpy_state)
+        self.keeper.restore(snapshot)
+
+    def plain_state(self) -> dict[str, Any] | None:
+        return self.keeper.plain_state()
+
+    def take_plain_state(self, state: dict[str, Any]) -> None:
+        self.keeper.take_plain_state(state)
 
 
 class _Forwarded(list[Entry]):

@@ -3,13 +3,15 @@
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from multiprocessing import get_context
+from multiprocessing.process import BaseProcess
 from pathlib import Path
+from threading import Lock
 from typing import Any, ClassVar
 
-from agents.description import Algorithm, Note, Value
+from agents.description import Algorithm, Note, Setting, Value
 from agents.learners.base import Learner
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
+from training.engine.workers import WorkerContext
 from training.students.faults import AgentError
 from worlds.textfile import read_bytes
 
@@ -17,6 +19,16 @@ CALL_SECONDS = 5.0
 LOAD_SECONDS = 15.0
 GRACE_SECONDS = 15.0  # for starting up, and for a child too stuck to report its own time-out
 MAX_BYTES = 1_000_000
+MOST_IDLE = 3  # a comparison goes round its agents, and starting a process takes longer than a short run
+
+OWN_SEEDS = Setting(
+    "own-seeds",
+    "own seeds",
+    "mixed",
+    "A seed that your code sets: mixed with the run's, so that runs differ, or kept as it is.",
+    choices=("mixed", "kept"),
+    live=False,
+)
 
 
 def _serve(*arguments: Any) -> None:
@@ -25,15 +37,22 @@ def _serve(*arguments: Any) -> None:
     serve(*arguments)
 
 
+def _end(process: BaseProcess) -> None:
+    process.kill()
+    process.join()
+
+
 class Child:
+    """The process in which one version of a student's file runs."""
+
     def __init__(self, path: Path, source: bytes) -> None:
-        context = get_context("spawn")
-        self.name = path.name
+        context = WorkerContext()
+        self.name, self.path, self.source = path.name, path, source
         self.pipe, their_pipe = context.Pipe()
         lifeline, self._our_end = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(their_pipe, lifeline, path, source), daemon=True)
         self.process.start()
-        self.stop = weakref.finalize(self, self.process.kill)
+        self.stop = weakref.finalize(self, _end, self.process)
 
     def ask(self, request: str, *arguments: Any, seconds: float = CALL_SECONDS, note: Note | None = None) -> Any:
         try:
@@ -57,6 +76,32 @@ class Child:
         raise AgentError(f"{self.name}\n{problem}")
 
 
+class IdleChildren:
+    """Processes that wait for another run: one for each of the latest few files."""
+
+    def __init__(self) -> None:
+        self._by_path: dict[Path, Child] = {}
+        self._lock = Lock()
+
+    def take(self, path: Path, source: bytes) -> Child:
+        with self._lock:
+            child = self._by_path.get(path)
+            if child and child.source == source and child.process.is_alive():
+                return self._by_path.pop(path)
+        return Child(path, source)
+
+    def put(self, child: Child) -> None:
+        with self._lock:
+            if child.path in self._by_path:
+                self._by_path.pop(child.path).stop()
+            self._by_path[child.path] = child
+            if len(self._by_path) > MOST_IDLE:
+                self._by_path.pop(next(iter(self._by_path))).stop()
+
+
+_idle = IdleChildren()
+
+
 @dataclass(frozen=True)
 class AgentFile:
     path: Path
@@ -70,7 +115,6 @@ class RemoteLearner(Learner):
     path: ClassVar[Path]
     source: ClassVar[bytes]  # as it was when loaded, so that editing the file does not change a run under way
     fixed_settings: ClassVar[dict[str, Value]]
-    idle_children: ClassVar[list[Child]]
 
     def __init__(self, states: int, settings: Mapping[str, Value], seed: int = 0) -> None:
         self._tables: dict[str, Any] = {}
@@ -78,7 +122,9 @@ class RemoteLearner(Learner):
             setattr(self, setting.attribute, self.fixed_settings.get(setting.name, setting.default))
         Algorithm.__init__(self, settings)
         self.reason = ""
-        self._creation = states, dict(settings), seed
+        theirs = dict(settings)
+        mixing = theirs.pop(OWN_SEEDS.name, OWN_SEEDS.default) == "mixed"
+        self._creation = states, theirs, seed, mixing
         self._start()
 
     @classmethod
@@ -86,8 +132,12 @@ class RemoteLearner(Learner):
         return AgentFile(cls.path, cls.source)
 
     def _start(self) -> None:
-        self.child = self.idle_children.pop() if self.idle_children else Child(self.path, self.source)
-        self.child.ask("create", *self._creation, seconds=LOAD_SECONDS)
+        self.child, self._closed = _idle.take(self.path, self.source), False
+        try:
+            self.child.ask("create", *self._creation, seconds=LOAD_SECONDS)
+        except AgentError:
+            self.child.stop()
+            raise
 
     def __getattr__(self, attribute: str) -> Any:
         """Tables are fetched when they are read, and not on every step."""
@@ -136,17 +186,28 @@ class RemoteLearner(Learner):
         return self.child.ask("snapshot")
 
     def restore(self, snapshot: bytes) -> None:
-        if not self.child.stop.alive:
+        if self._closed or not self.child.stop.alive:
             self._start()
         self.child.ask("restore", snapshot)
+        self._read_settings()
+
+    def plain_state(self) -> dict[str, Any] | None:
+        """All that decides the agent's future, as plain data and numeric arrays. None if it cannot be put so."""
+        return self.child.ask("plain_state", seconds=LOAD_SECONDS)
+
+    def take_plain_state(self, state: dict[str, Any]) -> None:
+        """For a new agent, made with the source, seed and first settings of the one that gave the state."""
+        self.child.ask("take_plain_state", state, seconds=LOAD_SECONDS)
+        self._read_settings()
+
+    def _read_settings(self) -> None:
         for name, value in self._call("current_settings").items():
             super().change(name, value)
 
     def close(self) -> None:
-        if self.child.stop.alive and not self.idle_children:
-            self.idle_children.append(self.child)
-        elif self.child not in self.idle_children:
-            self.child.stop()
+        if self.child.stop.alive and not self._closed:
+            _idle.put(self.child)
+        self._closed = True
 
 
 def load_agent(path: Path, source: bytes | None = None) -> type[RemoteLearner]:
@@ -159,5 +220,6 @@ def load_agent(path: Path, source: bytes | None = None) -> type[RemoteLearner]:
     except AgentError:
         child.stop()
         raise
-    own = {"name": path.name, "path": path, "source": source, "idle_children": [child]}
+    _idle.put(child)
+    own = {"name": path.name, "path": path, "source": source, "settings": (*description["settings"], OWN_SEEDS)}
     return type("StudentAgent", (RemoteLearner,), description | own)

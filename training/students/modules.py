@@ -1,0 +1,110 @@
+"""Runs a student's file, and lets it import the files beside it without their getting in our way."""
+
+import builtins
+import os
+import sys
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Mapping, Sequence
+from functools import cache
+from importlib import invalidate_caches
+from importlib.machinery import PathFinder, SourceFileLoader
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+MODULE = "student_agent"
+FOLDER = "student_folder"  # the package that holds those of their modules whose names are taken
+PROJECT = Path(__file__).resolve().parents[2]
+NOT_THEIRS = [
+    Path(os.__file__).resolve().parent,
+    *(PROJECT / package for package in ("agents", "training", "ui", "worlds")),
+    *([PROJECT] if getattr(sys, "frozen", False) else []),
+]
+
+
+def readable(source: bytes) -> bytes | str:
+    """Python reads every encoding by itself but UTF-16, which Notepad and PowerShell write."""
+    return source.decode("utf-16", "replace") if source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else source
+
+
+@cache
+def is_theirs(file: str) -> bool:
+    """Whether a file or folder is no part of Python, of an installed library or of TraceMaze."""
+    path = Path(file).resolve()
+    if {"site-packages", "dist-packages"} & set(path.parts) or any(map(path.is_relative_to, NOT_THEIRS)):
+        return False
+    return path.is_dir() or (path.suffix.lower() == ".py" and path.is_file())
+
+
+class StudentModules:
+    """The student's file and those that it imports. A process has one.
+
+    Their folder is last on the path, so that it hides nothing from us or from a library. For their own import
+    statements it comes first, as it does when they run the file themselves.
+    """
+
+    def __init__(self, path: Path, source: bytes) -> None:
+        self.path, self.source = path, source
+        self._there_before = set(sys.modules)
+        self._standard = self._there_before & sys.stdlib_module_names
+        self._path_before = list(sys.path)
+        self._real_import = builtins.__import__
+        sys.dont_write_bytecode = True
+        builtins.__import__ = self._import  # type: ignore[assignment]
+        to_code: Any = SourceFileLoader.source_to_code
+        SourceFileLoader.source_to_code = (  # type: ignore[method-assign]
+            lambda loader, data, *more, **named: to_code(loader, readable(data), *more, **named)
+        )
+
+    def loaded(self) -> dict[str, ModuleType]:
+        found = {}
+        for name, module in list(sys.modules.items()):
+            if name not in self._there_before and type(module) is ModuleType:
+                place = vars(module).get("__file__") or next(iter(vars(module).get("__path__", ())), None)
+                if name in (MODULE, FOLDER) or (place and is_theirs(place)):
+                    found[name] = module
+        return found
+
+    def keep_only(self, modules: Mapping[str, ModuleType]) -> None:
+        for name in self.loaded():
+            del sys.modules[name]
+        sys.modules.update(modules)
+
+    def forget(self) -> None:
+        """So that nothing of one run reaches the next."""
+        package = ModuleType(FOLDER)
+        package.__path__ = [str(self.path.parent)]
+        self.keep_only({FOLDER: package})
+        sys.path[:] = [*self._path_before, str(self.path.parent)]
+        invalidate_caches()
+
+    def run(self) -> ModuleType:
+        module = sys.modules[MODULE] = ModuleType(MODULE)
+        module.__file__ = str(self.path)
+        exec(compile(readable(self.source), str(self.path), "exec"), vars(module))
+        return module
+
+    def _import(
+        self, name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] = (), level: int = 0
+    ) -> ModuleType:
+        importer = globals.get("__file__") if isinstance(globals, dict) else None
+        if level or not importer or not is_theirs(importer) or not self._is_hidden(name, importer):
+            return self._real_import(name, globals, locals, fromlist, level)
+        theirs = self._real_import(f"{FOLDER}.{name}", globals, locals, fromlist)
+        if not fromlist:
+            return sys.modules[f"{FOLDER}.{name.partition('.')[0]}"]
+        if name in self._there_before and all(hasattr(sys.modules[name], n) > hasattr(theirs, n) for n in fromlist):
+            return sys.modules[name]  # `from agents import Learner`, beside an agents.py that has no Learner
+        return theirs
+
+    def _is_hidden(self, name: str, importer: str) -> bool:
+        """Whether their folder has this module, and an ordinary import would find another."""
+        top, _, rest = name.partition(".")
+        spec = None if top in self._standard else PathFinder.find_spec(top, [str(self.path.parent)])
+        if spec is None or spec.origin == importer or (spec.origin and not is_theirs(spec.origin)):
+            return False
+        folders = list(spec.submodule_search_locations or ())
+        if (rest or not spec.origin) and not PathFinder.find_spec(rest.partition(".")[0] or "__init__", folders):
+            return False
+        other = PathFinder.find_spec(top, self._path_before)
+        return top in self._there_before or (other is not None and other.origin != spec.origin)
