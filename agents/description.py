@@ -1,14 +1,15 @@
 """How an algorithm describes itself. Controls, flags, panels and `list` are all made from this."""
 
-import pickle
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Protocol
+from dataclasses import dataclass, replace
+from typing import ClassVar, Literal, Protocol, Self
 
+from agents.state import Opaque, State, restore_attributes, state_of
 from worlds.errors import InputError, nearest, to_number
+from worlds.finite import World
 
 Value = float | int | str
-Note = Callable[..., None]  # note(line key, **the numbers that the line has just computed)
+Note = Callable[..., None]  # note(line key, *facts, **the numbers that the line has just computed)
 
 
 @dataclass(frozen=True)
@@ -49,27 +50,50 @@ class Setting:
         return int(number) if whole else number
 
 
+DELTA_KEY = "delta"  # a note with this key gives an error: s, a and delta
+UPDATE_KEY = "update"  # writes that no note follows are put down to the line with this key
+
+
 @dataclass(frozen=True)
 class Line:
-    """A line of pseudocode. `numbers` is a format string, filled in from the note that has this line's key."""
+    """A line of pseudocode, with templates that are filled in from the note that has its key.
+
+    A template can also name the agent's settings, and `old` and `new` of the value that the line wrote.
+    """
 
     key: str
     code: str
-    numbers: str = ""
+    numbers: str = ""  # shown beside the code
+    formula: str = ""  # the step's headline, unless a later line has one
+    says: str = ""  # a sentence for the step's story
+
+    def __post_init__(self) -> None:
+        if self.key == DELTA_KEY and not self.formula:
+            object.__setattr__(self, "formula", f"{self.code.replace(' ← ', ' = ')} = {self.numbers}")
+
+    def as_headline(self) -> "Line":
+        return replace(self, formula=f"{self.code}:  {self.numbers}")
 
 
 @dataclass(frozen=True)
 class Table:
-    """An attribute of the agent that the window shows.
+    """An attribute of the agent. Panels, breakpoints, Why?, files and fingerprints all follow this declaration.
 
-    values:  a list of rows, table[s][a]        traces:  a mapping, table[s, a]
-    model:   a dict, table[s, a] = s, a, r, s′, … pending: a list of (s, a, r)
-    policy:  the chance of each action
+    values, counts:  table[s][a], or table[s] if it is by state
+    traces:          a TraceTable, or any mapping table[s, a]
+    model:           a dict, table[s, a] = s, a, r, s′, …
+    pending:         a queue of (s, a, r)
+    policy:          a method, which returns a function from a row of the first table to each action's chance
+
+    The first table is the agent's estimate, which the picture of the world shows.
     """
 
     attribute: str
     title: str
-    kind: Literal["values", "traces", "model", "pending", "policy"] = "values"
+    role: Literal["values", "counts", "traces", "model", "pending", "policy"] = "values"
+    by: Literal["pair", "state"] = "pair"
+    shown: bool = True  # whether it has a panel
+    caption: str = ""  # a line under the panel
 
 
 class AlgorithmSource(Protocol):
@@ -89,17 +113,28 @@ class _Imported:
 
 
 class Algorithm:
+    """What learners, planners and bandit strategies have in common: they describe themselves, and can be rewound."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     summary: ClassVar[str] = ""
     settings: ClassVar[tuple[Setting, ...]] = ()
     pseudocode: ClassVar[tuple[Line, ...]] = ()
+    tables: ClassVar[tuple[Table, ...]] = ()
+    events: ClassVar[dict[str, str]] = {}  # counters that a breakpoint can watch: attribute → what it counts
+    keeps_to_itself: ClassVar[tuple[str, ...]] = ()  # kinds of breakpoint that it gives nothing to go on
+    derived: ClassVar[tuple[str, ...]] = ()  # attributes that follow from the world or the rest, and are not saved
+    repeats_itself: ClassVar[bool] = True  # whether a replay is sure to give the same run
 
     def __init__(self, settings: Mapping[str, Value]) -> None:
         # Set only while someone reads the step, so `if self.note:` is all that fast running pays.
         self.note: Note | None = None
         for setting in self.settings:
             setattr(self, setting.attribute, settings.get(setting.name, setting.default))
+
+    @classmethod
+    def start_on(cls, world: World, settings: Mapping[str, Value], seed: int) -> Self:
+        raise NotImplementedError
 
     @classmethod
     def source_of(cls) -> AlgorithmSource:
@@ -114,10 +149,17 @@ class Algorithm:
         raise InputError(f"{cls.name} has no setting {name}. {nearest(name, known) if known else 'It has none.'}")
 
     @classmethod
-    def read_settings(cls, given: Mapping[str, Any]) -> dict[str, Value]:
-        """Every setting's value: the given ones, checked, and the defaults of the rest."""
+    def read_settings(cls, given: Mapping[str, object], world: World | None = None) -> dict[str, Value]:
+        """Every setting's value: the given ones, checked, and the defaults of the rest, which may be the world's."""
         defaults = {setting.name: setting.default for setting in cls.settings}
+        if world and world.gamma is not None and "gamma" in defaults:
+            defaults["gamma"] = world.gamma
         return defaults | {name: cls.setting(name).read(value) for name, value in given.items()}
+
+    @property
+    def initial_value(self) -> float:
+        """Of every entry in its tables of values."""
+        return 0.0
 
     def current_settings(self) -> dict[str, Value]:
         return {setting.name: getattr(self, setting.attribute) for setting in self.settings}
@@ -125,13 +167,30 @@ class Algorithm:
     def change(self, name: str, value: Value) -> None:
         setattr(self, self.setting(name).attribute, value)
 
-    def snapshot(self) -> bytes:
-        """Everything the agent knows, for rewinding. Snapshots stay in memory and are never saved."""
-        return pickle.dumps(vars(self) | {"note": None})
+    def listen(self, note: Note | None) -> None:
+        """Have the agent, and those of its tables that explain themselves, report each line that they run."""
+        self.note = note
+        for table in self.tables:
+            if hasattr(held := vars(self).get(table.attribute), "note"):
+                held.note = note  # type: ignore[union-attr]
 
-    def restore(self, snapshot: bytes) -> None:
-        for name, value in pickle.loads(snapshot).items():
-            setattr(self, name, value)
+    def stand_in(self, world: World) -> None:
+        """Be told the world that the state about to be restored belongs to."""
+
+    def _saved(self) -> list[str]:
+        return [name for name in vars(self) if name != "note" and name not in self.derived]
+
+    def state(self) -> State | Opaque:
+        """Everything that the agent knows, for rewinding and for saved runs."""
+        return state_of(self, self._saved())
+
+    def restore(self, state: State | Opaque) -> None:
+        assert not isinstance(state, Opaque)
+        restore_attributes(self, self._saved(), state)
+
+    def plain_state(self) -> State | None:
+        """For an agent whose `state` is opaque: the same as plain data, if it can be had."""
+        return None
 
     def close(self) -> None:
         """Release whatever the agent holds outside itself."""

@@ -1,11 +1,13 @@
 """Every algorithm that the window and the commands offer. A new one needs its file and a line here."""
 
+from agents.bandits.base import Strategy
 from agents.bandits.decaying_epsilon import DecayingEpsilon
 from agents.bandits.epsilon_greedy import EpsilonGreedy
 from agents.bandits.thompson import Thompson
 from agents.bandits.ucb import UCB
 from agents.bandits.ucb1 import UCB1
 from agents.description import Algorithm
+from agents.learners.base import Learner
 from agents.learners.double_q import DoubleQ
 from agents.learners.dyna_q import DynaQ
 from agents.learners.expected_sarsa import ExpectedSarsa
@@ -16,6 +18,7 @@ from agents.learners.q_learning import QLearning
 from agents.learners.sarsa import Sarsa
 from agents.learners.sarsa_lambda import SarsaLambda
 from agents.learners.true_online_sarsa_lambda import TrueOnlineSarsaLambda
+from agents.planners.base import Planner
 from agents.planners.policy_iteration import PolicyIteration
 from agents.planners.value_iteration import ValueIteration
 from worlds.errors import InputError, nearest
@@ -42,6 +45,11 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         Thompson,
     )
 }
+FAMILIES: dict[type[Algorithm], str] = {Learner: "Learners", Planner: "Planners", Strategy: "Bandit strategies"}
+
+
+def family_of(algorithm: type[Algorithm]) -> str:
+    return next(FAMILIES[base] for base in algorithm.__mro__ if base in FAMILIES)
 
 
 def names_of(family: type[Algorithm]) -> list[str]:

@@ -18,6 +18,6 @@ INITIAL_Q = Setting(
     low=-1e9, high=1e9, live=False,
 )  # fmt: skip
 MAX_STEPS = Setting(
-    "max-steps", "max steps", 0, "Cut an episode off after this many steps; 0 means 100 × cells, at least 10,000.",
+    "max-steps", "max steps", 0, "Cut an episode off after this many steps; 0 means 100 × states, at least 10,000.",
     high=1e9, live=False,
 )  # fmt: skip

@@ -29,7 +29,7 @@ from benchmarks.engine import steps_a_second
 from training.engine.jobs import finish
 from training.engine.run import Run
 from ui.window.launch import Window
-from worlds.mapfile import BUILT_IN
+from worlds.catalogue import BUILT_IN
 from worlds.slots import random_slots
 
 FIRST_PAINT = """
@@ -54,7 +54,7 @@ class Watched:
         self.session = self.app.session
         self.frames = 0
         self.stall = 0.0
-        self.app.painters.append(lambda _: setattr(self, "frames", self.frames + 1))
+        self.app.shown.painters.append(lambda _: setattr(self, "frames", self.frames + 1))
         self.app.wait_visibility()
         self.spin(0.15)
 
@@ -84,28 +84,28 @@ class Watched:
         app, session = self.app, self.session
         app.after(0, action)
         return self.until(
-            lambda: not (session.worker.busy or session.events or session.playing) and session.frame is app.frame_shown
+            lambda: not (session.worker.busy or session.events or app.playing.on) and session.frame is app.shown.frame
         )
 
     def step_time(self, steps: int = 100) -> float:
-        self.do(self.session.step)  # the first may close a banner, and lay the window out again
-        return quantiles([self.do(self.session.step) for _ in range(steps)], n=20)[-1]
+        self.do(self.app.playing.step)  # the first may close a banner, and lay the window out again
+        return quantiles([self.do(self.app.playing.step) for _ in range(steps)], n=20)[-1]
 
     def flat_out(self, duration: float) -> tuple[float, float, float]:
         """Steps a second, frames a second, and the longest stall."""
         self.app.transport.speed.set_speed(inf)
         start, frames, end = self.session.run.step, self.frames, perf_counter() + duration
-        self.session.play()
-        time = self.until(lambda: perf_counter() > end or not self.session.playing)
+        self.app.playing.play()
+        time = self.until(lambda: perf_counter() > end or not self.app.playing.on)
         result = (self.session.run.step - start) / time, (self.frames - frames) / time, self.stall
-        self.do(self.session.pause)
+        self.do(self.app.playing.pause)
         return result
 
     def pause_time(self) -> float:
         """The time includes starting xdotool."""
         times = []
         for trial in range(20):
-            self.session.play()
+            self.app.playing.play()
             self.spin(0.1 + 0.003 * trial)
             with subprocess.Popen(["xdotool", "key", "--delay", "0", "space"]):
                 times.append(self.do(lambda: None))
@@ -204,11 +204,11 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
 
         yield timed("open the map", lambda: app.files.open(path))
         watched.do(lambda: session.submit(session.run.seek(100_000)))
-        yield timed("step back", session.back)
-        yield timed("jump", lambda: session.go_to(54_321))
-        yield timed("a line", lambda: session.move_line(1))
+        yield timed("step back", app.playing.back)
+        yield timed("jump", lambda: app.playing.go_to(54_321))
+        yield timed("a line", lambda: app.playing.move_line(1))
         yield timed("why?", lambda: app.inspector.explain((0, 1), 0))
-        yield timed("exact values", lambda: app.inspector.show_truth(True), app._paint)
+        yield timed("exact values", lambda: app.inspector.show_truth(True), app.paint)
         watched.do(lambda: app.inspector.show_truth(False))
         yield timed("save", lambda: app.files.save(saved))
         yield timed("open the run", lambda: app.files.open(saved))
@@ -235,7 +235,7 @@ def soak() -> None:
                 counts = (len(tk.splitlist(tk.call(*words))) for words in (("info", "commands"), ("image", "names")))
                 history = f"{run.history_bytes / 1e6:.0f} MB"
                 yield minute, f"{run.step / 1e6:.0f}M", f"{frames:.0f}", ms(stall), history, f"{memory:.0f} MB", *counts
-            yield "jump", "", "", ms(watched.do(lambda: watched.session.go_to(run.step // 3))), "", "", "", ""
+            yield "jump", "", "", ms(watched.do(lambda: watched.app.playing.go_to(run.step // 3))), "", "", "", ""
 
     header = ("minute", "steps", "frames/s", "longest stall", "history", "process", "Tcl commands", "images")
     table("Ten minutes flat out: Sarsa on `maze`", header, rows())

@@ -13,6 +13,7 @@ from PIL import Image, ImageGrab
 from benchmarks.common import new_run
 from benchmarks.window import Watched, window
 from ui.drawing.export import save_gif
+from ui.drawing.viewstate import Spot
 
 IMAGES = Path(__file__).parent / "images"
 RIGHT = 2
@@ -29,21 +30,21 @@ def picture(watched: Watched, *actions: Callable[[], object]) -> Image.Image:
 
 def main() -> None:
     with window(new_run("sarsa-lambda", "maze")) as watched:
-        app, session = watched.app, watched.session
+        app = watched.app
         app.geometry("1300x660+0+0")
 
         def save(name: str, *actions: Callable[[], object]) -> None:
             picture(watched, *actions).quantize(dither=Image.Dither.NONE).save(IMAGES / f"{name}.png", optimize=True)
 
-        watched.do(lambda: session.rush(2))
-        frames = [picture(watched, session.step).quantize(dither=Image.Dither.NONE) for _ in range(12)]
+        watched.do(lambda: app.playing.rush(2))
+        frames = [picture(watched, app.playing.step).quantize(dither=Image.Dither.NONE) for _ in range(12)]
         save_gif([frames[-1], *frames], IMAGES / "window.gif", 600)
-        save("marked", lambda: session.move_line(-2))
-        save("updates", session.step, lambda: app.step_tabs.select(app.debugger.updates.frame))
-        save("why", session.rush, session.rush, lambda: app.inspector.explain((1, RIGHT), 0))
+        save("marked", lambda: app.playing.move_line(-2))
+        save("updates", app.playing.step, lambda: app.workspace.step_tabs.select(app.debugger.updates.frame))
+        save("why", app.playing.rush, app.playing.rush, lambda: app.inspector.explain(Spot(1, RIGHT), 0))
         app.geometry("1024x740+0+0")
         watched.do(lambda: app.classroom.teach(app.classroom.lessons()[4]))
-        save("lesson", lambda: session.rush(10**6))
+        save("lesson", lambda: app.playing.rush(10**6))
 
 
 if __name__ == "__main__":

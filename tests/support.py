@@ -1,4 +1,5 @@
 import csv
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,11 +8,13 @@ from agents import Learner
 from agents.registry import names_of
 from training.analysis.frames import capture
 from training.engine.jobs import finish
+from training.engine.packing import pack
 from training.engine.run import Run
 from training.engine.setup import Setup
+from training.engine.sheets import Policy
 from training.students.loading import agent_named
 from ui.cli.dispatch import run_command
-from worlds.mapfile import BUILT_IN, load_world, parse_map
+from worlds.catalogue import BUILT_IN, load_world, parse_world
 
 PROJECT = Path(__file__).parent.parent
 FIXTURES = PROJECT / "tests" / "fixtures"
@@ -21,8 +24,8 @@ UP, DOWN, RIGHT, LEFT = range(4)
 
 def make_run(agent="sarsa-lambda", world="maze", seed=25, settings=None, steps=0):
     if isinstance(world, str):
-        world = load_world(world) if world in BUILT_IN else parse_map(world)
-    run = Run(Setup(world, (agent_named(agent, settings),), seed))
+        world = load_world(world) if world in BUILT_IN else parse_world(world)
+    run = Run(Setup(world, (agent_named(agent, settings, world),), seed))
     finish(run.seek(steps))
     return run
 
@@ -34,13 +37,26 @@ def converge(run):
     return run.loop
 
 
+def values(loop):
+    """The agent's estimate, as an array."""
+    return loop.tables().estimate.array
+
+
+def contents(sheet, world):
+    if isinstance(sheet, Policy):
+        return [list(sheet.chances(s)) for s in world.states]
+    return [value.tolist() if hasattr(value, "tolist") else value for value in vars(sheet).values()]
+
+
 def view_of(run):
     """All that the window would show of a run, in a form that can be compared."""
     return [
-        repr((b.world.text, b.settings, b.position, b.agent_at, b.next_start, b.met, b.tables.Q.tolist(),
-              [data.tolist() if hasattr(data, "tolist") else data for _, data in b.tables.panels],
-              [column.tolist() for column in b.episodes], b.record and b.record.entries))
-        for b in capture(run).boards
+        re.sub(r"<Reason\.\w+: ('\w+')>", r"\1", repr((
+            pack(dict(f.world.to_plain())), f.settings, f.position, f.standing,
+            [contents(sheet, f.world) for sheet in f.tables.sheets],
+            [column.tolist() for column in f.episodes], f.record and f.record.entries,
+        )))
+        for f in capture(run).agents
     ]  # fmt: skip
 
 

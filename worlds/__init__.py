@@ -1,1 +1,1 @@
-"""Where agents act: grid worlds, their map files, and slot machines."""
+"""Where agents act: finite worlds, and the files and generators that make them."""

@@ -1,45 +1,63 @@
-"""A grid world's rules, as the one transition table that stepping and planning both use."""
+"""A grid world. Its rules become one table of moves, which stepping and planning both read."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
+from worlds.cells import (
+    CLIFF,
+    ENDINGS,
+    EXIT,
+    FLOOR,
+    JUMP,
+    KIND_NAMES,
+    START,
+    WALL,
+    Cell,
+    Direction,
+    Rows,
+    Rules,
+    Special,
+    kind_of,
+)
 from worlds.errors import InputError
+from worlds.finite import MAX_REWARD, RESTART, Entries, Key, Outcome, Random, Result, World
+from worlds.landings import landings
+from worlds.maptext import map_text
 
-ACTIONS = ("up", "down", "right", "left")
-ARROWS = "↑↓→←"
-MOVES = ((-1, 0), (1, 0), (0, 1), (0, -1))
-SIDEWAYS = ((3, 2), (2, 3), (0, 1), (1, 0))
-
-FLOOR, WALL, START, GOAL, TRAP, HOLE, CLIFF = ".#SGXHC"
-ENDINGS = {GOAL: "goal", TRAP: "trap", HOLE: "hole"}
 MAX_SIDE = 256
-MAX_REWARD = 1e9
-BACK_TO_START = -1  # the next state after a fall, when a start has yet to be drawn
-
-Cell = str | float  # one of the symbols above, or the reward of a cell that ends the episode
-Outcome = tuple[int, float, bool]  # next state, reward, whether the episode ends
+USUAL_RULES = Rules()
 
 
-@dataclass(frozen=True)
-class Rules:
-    step_reward: float = 0.0
-    goal_reward: float = 1.0
-    trap_reward: float = -1.0
-    cliff_reward: float = -100.0
-    slip: float = 0.0
-    wind: tuple[int, ...] = ()
+class Moves(NamedTuple):
+    """Arrays [heading, cell] of what follows a move. The heading is the action, unless the agent slips."""
+
+    landing: np.ndarray  # the cell that the move reaches, which for a cliff is not where the agent ends up
+    to: np.ndarray
+    reward: np.ndarray
+    terminal: np.ndarray
 
 
 @dataclass(frozen=True)
-class World:
+class Grid(World):
     """A map and its rules. A state is a cell's number: row × cols + col."""
 
-    grid: tuple[tuple[Cell, ...], ...]
-    rules: Rules = Rules()
+    kind = "map"
+    key_names = ("row", "col")
+    noun = "cell"
+
+    grid: Rows
+    rules: Rules = USUAL_RULES
     name: str = "custom"
+    later: tuple[tuple[int, Rows], ...] = ()  # in order: a step, and the grid that holds after it
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return Grid, (self.grid, self.rules, self.name, self.later)  # without all that has been worked out
+
+    # Cells
 
     @cached_property
     def rows(self) -> int:
@@ -50,124 +68,253 @@ class World:
         return len(self.grid[0])
 
     @cached_property
+    def size(self) -> int:
+        return self.rows * self.cols
+
+    @cached_property
     def cells(self) -> list[Cell]:
         return [cell for row in self.grid for cell in row]
 
     @cached_property
+    def _palette(self) -> tuple[list[Cell], np.ndarray]:
+        """The different cells, and which of them each cell is."""
+        numbers = {cell: number for number, cell in enumerate(set(self.cells))}
+        return list(numbers), np.fromiter(map(numbers.__getitem__, self.cells), np.intp, self.size)
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        cells, which = self._palette
+        return np.array([kind_of(cell) for cell in cells])[which]
+
+    @cached_property
+    def jumps(self) -> dict[int, int]:
+        """Cell → the cell that it leads to."""
+        found = ((s, self.cells[s]) for s in np.flatnonzero(self.kinds == JUMP).tolist())
+        return {s: c.target[0] * self.cols + c.target[1] for s, c in found if isinstance(c, Special) and c.target}
+
+    @cached_property
     def starts(self) -> list[int]:
-        return [s for s, cell in enumerate(self.cells) if cell == START]
+        return np.flatnonzero(self.kinds == START).tolist()
 
-    @cached_property
-    def states(self) -> list[int]:
-        """The cells an agent can stand in."""
-        return [s for s, cell in enumerate(self.cells) if cell in (FLOOR, START)]
-
-    @cached_property
-    def standable(self) -> np.ndarray:
-        mask = np.zeros(len(self.cells), bool)
-        mask[self.states] = True
-        return mask
-
-    def place(self, state: int) -> tuple[int, int]:
-        return divmod(state, self.cols)
-
-    def label(self, state: int) -> str:
-        return "({},{})".format(*self.place(state))
+    def place(self, s: int) -> tuple[int, int]:
+        return divmod(s, self.cols)
 
     def state_at(self, row: int, col: int) -> int | None:
         return row * self.cols + col if 0 <= row < self.rows and 0 <= col < self.cols else None
 
-    def ending(self, state: int) -> str | None:
-        """How an episode that enters this cell has ended, if it has."""
-        cell = self.cells[state]
-        if isinstance(cell, float):
-            return "goal" if cell > 0 else "trap" if cell < 0 else "hole"
-        return ENDINGS.get(cell)
+    # Names
 
     @cached_property
-    def arrivals(self) -> list[Outcome]:
-        """What follows a move that ends in each cell."""
-        rules = self.rules
-        endings: dict[Cell, float] = {GOAL: rules.goal_reward, TRAP: rules.trap_reward, HOLE: 0.0}
-        fall = (self.starts[0] if len(self.starts) == 1 else BACK_TO_START, rules.cliff_reward, False)
-
-        def arrival(state: int, cell: Cell) -> Outcome:
-            if isinstance(cell, float):
-                return state, cell, True
-            if cell in endings:
-                return state, endings[cell], True
-            return fall if cell == CLIFF else (state, rules.step_reward, False)
-
-        return [arrival(state, cell) for state, cell in enumerate(self.cells)]
+    def directions(self) -> tuple[Direction, ...]:
+        return self.rules.directions
 
     @cached_property
-    def landings(self) -> np.ndarray:
-        """[heading, state] → the cell that a move ends in, after walls and wind."""
-        blocked = np.pad(np.reshape([c == WALL for c in self.cells], (self.rows, self.cols)), 1, constant_values=True)
-        rows, cols = np.divmod(np.arange(len(self.cells)), self.cols)
-        wind = np.array(self.rules.wind or [0] * self.cols)[cols]
-        landings = []
-        for down, right in MOVES:
-            col = np.where(blocked[rows + 1, cols + right + 1], cols, cols + right)
-            row, fall = rows, down - wind  # move and wind add up before any wall stops them, as in the book
-            for distance in range(np.abs(fall).max()):
-                ahead = row + np.sign(fall) * (np.abs(fall) > distance)
-                row = np.where(blocked[ahead + 1, col + 1], row, ahead)
-            landings.append(row * self.cols + col)
-        return np.array(landings)
+    def actions(self) -> list[str]:
+        return [direction.name for direction in self.directions]
 
     @cached_property
-    def table(self) -> list[tuple[Outcome, ...]]:
-        """[state][heading] → outcome. The heading is the action, unless the agent slips."""
-        arrivals = self.arrivals
-        return list(zip(*([arrivals[cell] for cell in cells] for cells in self.landings.tolist())))
+    def symbols(self) -> list[str]:
+        return [direction.arrow for direction in self.directions]
 
-    def headings(self, action: int) -> list[tuple[float, int]]:
+    def label(self, s: int) -> str:
+        return "({},{})".format(*self.place(s))
+
+    def key(self, s: int) -> Key:
+        return self.place(s)
+
+    def state_with(self, key: Key) -> int | None:
+        match key:
+            case (int(row), int(col)):
+                return self.state_at(row, col)
+        return None
+
+    def read_key(self, text: str) -> Key:
+        parts = text.strip("()[] ").replace(",", " ").split()
+        key = tuple(int(part) if part.isdecimal() and len(part) < 4 else part for part in parts)
+        if self.state_with(key) is None:
+            raise InputError(f"A cell is row, col: from 0, 0 to {self.rows - 1}, {self.cols - 1}. This is {text[:30]}.")
+        return key
+
+    def ending(self, s2: int, r: float) -> str:
+        return KIND_NAMES[kind_of(self.cells[s2])]
+
+    @property
+    def gamma(self) -> float | None:
+        return self.rules.gamma
+
+    @property
+    def usual_reward(self) -> float:
+        return self.rules.step_reward
+
+    @property
+    def layout(self) -> Hashable:
+        return self.grid, self.directions
+
+    @cached_property
+    def text(self) -> str:
+        """The map file that reads back as this world."""
+        return map_text(self.grid, self.rules, self.later)
+
+    def to_plain(self) -> Mapping[str, object]:
+        return {"text": self.text}
+
+    @property
+    def changes_after(self) -> int | None:
+        return self.later[0][0] if self.later else None
+
+    @cached_property
+    def _changed(self) -> "Grid":
+        return replace(self, grid=self.later[0][1], later=self.later[1:])
+
+    def as_of(self, step: int) -> "Grid":
+        world = self
+        while world.later and world.later[0][0] <= step:
+            world = world._changed
+        return world
+
+    # The table
+
+    @cached_property
+    def offered(self) -> np.ndarray:
+        offered = np.repeat(np.isin(self.kinds, (FLOOR, START, JUMP))[:, None], len(self.directions), axis=1)
+        if self.rules.exit_action:
+            offered[:, -1] = np.isin(self.kinds, ENDINGS)
+        return offered
+
+    @cached_property
+    def moves(self) -> Moves:
+        rules, kinds, here = self.rules, self.kinds, np.arange(self.size)
+        cells, which = self._palette
+        pays = np.array([rules.reward_of(cell) for cell in cells], float)[which]
+        ends = np.isin(kinds, ENDINGS)
+        # What arriving in each cell does. A jump pays on the way out, and so does an ending that has an exit.
+        arrival_to = np.where(kinds == CLIFF, self.starts[0] if len(self.starts) == 1 else RESTART, here)
+        arrival_reward = np.where((kinds == JUMP) | (ends & rules.exit_action), rules.step_reward, pays)
+        arrival_ends = ends & (not rules.exit_action)
+
+        walls = (kinds == WALL).reshape(self.rows, self.cols)
+        landing, bumps = map(np.array, zip(*(landings(walls, rules.wind, way) for way in self.directions)))
+        bump_reward = rules.step_reward if rules.bump_reward is None else rules.bump_reward
+        reward = np.where(bumps, bump_reward, arrival_reward[landing])
+        jumps = list(self.jumps)
+        landing[:, jumps], reward[:, jumps] = list(self.jumps.values()), pays[jumps]
+        moves = Moves(landing, arrival_to[landing], reward, arrival_ends[landing])
+        if EXIT in self.directions:
+            moves.landing[-1], moves.to[-1], moves.reward[-1], moves.terminal[-1] = here, here, pays, True
+        return moves
+
+    def headings(self, a: int) -> list[tuple[float, int]]:
         """The chance of each heading when this action is chosen."""
+        sideways = self.directions[a].sideways
+        slip = self.rules.slip if sideways else 0.0
+        return [(chance, way) for chance, way in ((1 - slip, a), *((slip / 2, side) for side in sideways)) if chance]
+
+    def row(self, s: int, a: int) -> list[Outcome]:
+        _, to, reward, terminal = self.moves
+        headings = [(1.0, a)] if s in self.jumps else self.headings(a)
+        return [Outcome(p, int(to[way, s]), float(reward[way, s]), bool(terminal[way, s])) for p, way in headings]
+
+    def entries(self, pairs: np.ndarray) -> Entries:
+        parts = []
+        for a in range(len(self.actions)):
+            s = np.flatnonzero(pairs[:, a] & self.offered[:, a])
+            for chance, way in self.headings(a):
+                results = (column[way, s] for column in self.moves[1:])
+                parts.append((s, np.full(len(s), a), np.full(len(s), chance), *results))
+        return Entries(*map(np.concatenate, zip(*parts)))
+
+    @cached_property
+    def table(self) -> list[tuple[Result, ...]]:
+        """[cell][heading] → result: `moves` again, in the form that one step reads fastest."""
+        landing, to, reward, terminal = self.moves
+        # Most moves into a cell have the same result, and share one tuple, which makes a large map quick to open.
+        one = np.zeros(self.size, np.intp)
+        one[landing.ravel()] = np.arange(landing.size)
+        alike = np.logical_and.reduce([column.take(one)[landing] == column for column in (to, reward, terminal)])
+        kept = np.concatenate((one, np.flatnonzero(~alike)))
+        results = list(zip(*(column.take(kept).tolist() for column in (to, reward, terminal))))
+        which = np.where(alike, landing, self.size - 1 + np.cumsum(~alike).reshape(alike.shape))
+        return list(zip(*(map(results.__getitem__, way) for way in which.tolist())))
+
+    def sample(self, s: int, a: int, random: Random) -> Result:
         slip = self.rules.slip
-        chances = [(1 - slip, action), *((slip / 2, side) for side in SIDEWAYS[action])]
-        return [(chance, heading) for chance, heading in chances if chance]
+        if slip and (coin := random()) < slip and (sideways := self.directions[a].sideways):
+            a = sideways[coin < slip / 2]
+        result = self.table[s][a]
+        return (self.draw_start(random), result[1], False) if result[0] == RESTART else result
 
-    def draw_start(self, random: Callable[[], float]) -> int:
-        return self.starts[int(random() * len(self.starts))] if len(self.starts) > 1 else self.starts[0]
+    @cached_property
+    def _by_column(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For `states`: where each move's worth stands among V, the end and a restart; its reward; what is lacking."""
+        _, to, reward, terminal = (np.ascontiguousarray(column[:, self.acts_in]) for column in self.moves)
+        end = len(self.states)
+        worth = np.where(terminal, end, np.where(to == RESTART, end + 1, self.columns[to]))
+        return worth, reward, np.flatnonzero(~self.offered[self.acts_in].T)
 
-    def sample(self, state: int, action: int, random: Callable[[], float]) -> Outcome:
-        """One of the `outcomes`, by its chance."""
-        slip, heading = self.rules.slip, action
-        if slip and (coin := random()) < slip:
-            heading = SIDEWAYS[action][coin < slip / 2]
-        outcome = self.table[state][heading]
-        return (self.draw_start(random), outcome[1], False) if outcome[0] == BACK_TO_START else outcome
+    def look_ahead(self, V: np.ndarray, gamma: float) -> np.ndarray:
+        worth, reward, lacking = self._by_column
+        Q = np.concatenate((gamma * V, (0.0, gamma * self.start_value(V)))).take(worth)
+        Q += reward
+        if slip := self.rules.slip:
+            # Opposite moves slip the same two ways. Saved runs replay to the bit, so the order of this sum must stay.
+            sides = [sorted(way.sideways) for way in self.directions[: self.rules.moves]]
+            slips = {(left, right): slip / 2 * (Q[left] + Q[right]) for left, right in set(map(tuple, sides))}
+            for a, (left, right) in enumerate(sides):
+                Q[a] *= 1 - slip
+                Q[a] += slips[left, right]
+        Q.put(lacking, -np.inf)
+        return Q
 
-    def outcomes(self, state: int, action: int) -> list[tuple[float, int, float, bool]]:
-        """(probability, next state, reward, terminal) for everything that can follow an action."""
-        found = []
-        for chance, heading in self.headings(action):
-            to, reward, terminal = self.table[state][heading]
-            targets = self.starts if to == BACK_TO_START else [to]
-            found += [(chance / len(targets), target, reward, terminal) for target in targets]
-        return found
+    @cached_property
+    def largest_rewards(self) -> tuple[float, float]:
+        _, _, reward, terminal = self.moves
+        sizes = np.abs(reward) * self.offered.T
+        return float((sizes * ~terminal).max()), float((sizes * terminal).max())
 
     @cached_property
     def reachable_endings(self) -> set[str]:
-        """The ways in which an episode can end."""
-        seen, ends, table = set(self.starts), set(), self.table
-        frontier = list(seen)
+        # An ending stands for itself here as ~cell − 1, below RESTART; a move that a cell lacks leads to RESTART.
+        _, to, _, terminal = self.moves
+        ahead = np.where(self.offered.T, np.where(terminal, ~to - 1, to), RESTART).T.tolist()
+        seen, frontier = {RESTART, *self.starts}, list(self.starts)
         while frontier:
-            for to, _, terminal in table[frontier.pop()]:
-                if terminal:
-                    ends.add(to)
-                elif to not in seen and to != BACK_TO_START:
-                    seen.add(to)
-                    frontier.append(to)
-        return {ending for state in ends if (ending := self.ending(state))}
+            for s in ahead[frontier.pop()]:
+                if s not in seen:
+                    seen.add(s)
+                    if s >= 0:
+                        frontier.append(s)
+        return {self.ending(~s - 1, 0.0) for s in seen if s < RESTART}
 
-    @cached_property
-    def largest_reward(self) -> float:
-        return max(abs(reward) for _, reward, _ in self.arrivals)
+    def can_be_entered(self, s: int) -> bool:
+        return bool(self.kinds[s] != WALL)
 
-    def checked(self) -> "World":
-        """This world, if an agent can run in it."""
+    def falls_into(self, s: int) -> set[tuple[int, int, float]]:
+        landing, _, reward, _ = self.moves
+        return {
+            (origin, a, float(reward[way, origin]))
+            for a in range(len(self.actions) if self.kinds[s] == CLIFF else 0)
+            for _, way in self.headings(a)
+            for origin in np.flatnonzero(landing[way] == s).tolist()
+        }
+
+    def checked(self) -> "Grid":
+        """This world, if an agent can run in it, now and after each of its changes."""
+        self._check_rules()
+        self._check_cells()
+        world = self
+        while world.later:
+            step, world = world.later[0][0], world._changed
+            try:
+                if (world.rows, world.cols) != (self.rows, self.cols):
+                    raise InputError(
+                        f"the grid is {world.rows} × {world.cols}, and the first is {self.rows} × {self.cols}."
+                    )
+                world._check_cells()
+            except InputError as error:
+                raise InputError(f"after {step:,} steps, {error}") from None
+        return self
+
+    def _check_rules(self) -> None:
         rules = self.rules
         check_size(self.rows, self.cols)
         if not 0 <= rules.slip <= 1:
@@ -176,26 +323,28 @@ class World:
             raise InputError(f"wind needs a number for each of the {self.cols} columns, and has {len(rules.wind)}.")
         if any(abs(push) > MAX_SIDE for push in rules.wind):
             raise InputError(f"wind can push by at most {MAX_SIDE} cells.")
+
+    def _check_cells(self) -> None:
+        rules, cells = self.rules, self._palette[0]
         if not self.starts:
             raise InputError("the map has no start. Mark a cell with S.")
-        if self.largest_reward > MAX_REWARD:
-            raise InputError(f"a reward of {self.largest_reward:g} is past the limit of ±{MAX_REWARD:,.0f}.")
-        if not self.reachable_endings:
-            raise InputError("there is no way to end an episode: no goal (G), trap (X) or hole (H) can be reached.")
-        return self
+        for cell in cells:
+            if isinstance(cell, Special) and cell.target and (problem := self.jump_problem(cell.target)):
+                raise InputError(f"the jump in {self.label(self.cells.index(cell))} {problem}")
+        largest = max(abs(reward) for reward in (*map(rules.reward_of, cells), rules.bump_reward or 0))
+        if largest > MAX_REWARD:
+            raise InputError(f"a reward of {largest:g} is past the limit of ±{MAX_REWARD:,.0f}.")
+        if not (rules.endless or self.reachable_endings):
+            raise InputError(
+                "there is no way to end an episode: no goal (G), trap (X) or hole (H) can be reached. "
+                "If that is meant, set endless to yes."
+            )
 
-    @cached_property
-    def text(self) -> str:
-        """The map file that reads back as this world."""
-        settings = [
-            f"{field.name}: {' '.join(map(str, value)) if field.name == 'wind' else repr(value).removesuffix('.0')}"
-            for field in fields(Rules)
-            if (value := getattr(self.rules, field.name)) != field.default
-        ]
-        gap = " " if any(isinstance(cell, float) for cell in self.cells) else ""
-        # A sign keeps the rewards 0 and 1 from being taken for a grid of walls.
-        rows = [gap.join(cell if isinstance(cell, str) else f"{cell:+}" for cell in row) for row in self.grid]
-        return "\n".join([*settings, *[""] * bool(settings), *rows]) + "\n"
+    def jump_problem(self, target: tuple[int, int]) -> str:
+        """Why no jump can lead to a cell, if none can."""
+        s = self.state_at(*target)
+        where = "off the map" if s is None else {WALL: "a wall", CLIFF: "a cliff"}.get(kind_of(self.cells[s]))
+        return f"leads to ({target[0]},{target[1]}), which is {where}." if where else ""
 
 
 def check_size(rows: int, cols: int) -> None:

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from functools import lru_cache
 from textwrap import dedent
 
+from worlds.cells import CLIFF, FLOOR, GOAL, HOLE, START, TRAP, WALL, Cell
 from worlds.errors import InputError, to_number
-from worlds.grid import CLIFF, FLOOR, GOAL, HOLE, MAX_SIDE, START, TRAP, WALL, Cell, check_size
+from worlds.grid import MAX_SIDE, check_size
 
 SYMBOLS = {
     **dict.fromkeys([".", "_", "-", "F", ""], FLOOR),

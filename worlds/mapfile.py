@@ -4,26 +4,14 @@ import re
 import unicodedata
 from dataclasses import fields
 from difflib import get_close_matches
-from functools import cache
-from pathlib import Path
 from typing import Any
 
+from worlds.cells import FLOOR, WALL, Cell, Rules
 from worlds.errors import InputError, nearest, to_number
-from worlds.grid import FLOOR, WALL, Cell, Rules, World
+from worlds.grid import Grid
 from worlds.gridtext import SEPARATORS, Line, Row, is_blank, read_cell, split_rows
-from worlds.textfile import read_text
 
 MAX_BYTES = 1_000_000
-BUILT_IN = {
-    "maze": "The tutorial's 4×4 maze: two traps guard the goal.",
-    "cliff": "The tutorial's 4×12 cliff: a fall ends the episode.",
-    "cliff-walking": "Book example 6.6: a fall costs 100 and returns to the start.",
-    "windy": "Book example 6.5: wind pushes upward in the middle columns.",
-    "dyna-maze": "Book figure 8.2: walls, and a reward only at the goal.",
-    "frozen-lake": "Gymnasium's 4×4 lake: two moves in three slip sideways.",
-    "frozen-lake-8x8": "Gymnasium's 8×8 lake.",
-    "four-by-three": "Russell and Norvig's world: +1, −1, and a little slip.",
-}
 SETTINGS = [*(field.name for field in fields(Rules)), "wall"]
 SETTING_LINE = re.compile(r"([^\W\d][\w -]{0,40}?) *([:=\t;,]| (?=[-+.\d]))(.*)")
 WORD_PROCESSOR = str.maketrans({"−": "-", "–": "-", "·": ".", "\ufeff": "", "\u200b": "", "\x1a": ""})
@@ -33,22 +21,7 @@ class AmbiguousWalls(InputError):
     """A grid of 0s and 1s that does not say which of them is the wall."""
 
 
-def load_world(name_or_path: str | Path, wall: int | None = None) -> World:
-    """A built-in world by its name, or the map in a file."""
-    if name_or_path in BUILT_IN:
-        return _built_in(str(name_or_path))
-    path = Path(name_or_path)
-    if not path.suffix and len(path.parts) < 2 and not path.is_file():
-        raise InputError(f"There is no world or file called {name_or_path}. {nearest(path.name, BUILT_IN)}")
-    return parse_map(read_text(path, MAX_BYTES), path.name, wall)
-
-
-@cache
-def _built_in(name: str) -> World:
-    return parse_map((Path(__file__).parent / "maps" / f"{name}.txt").read_text("utf-8"), name)
-
-
-def parse_map(text: str, name: str = "custom", wall: int | None = None) -> World:
+def parse_map(text: str, name: str = "custom", wall: int | None = None) -> Grid:
     """The world that a map's text describes. `wall` settles a grid of 0s and 1s that has no such setting."""
     try:
         if len(text) > MAX_BYTES:
@@ -56,7 +29,7 @@ def parse_map(text: str, name: str = "custom", wall: int | None = None) -> World
         settings, lines = _take_settings(unicodedata.normalize("NFKC", text).translate(WORD_PROCESSOR))
         rows = split_rows(lines, after_settings=bool(settings))
         grid = _read_cells(rows, settings.pop("wall", wall))
-        return World(grid, Rules(**settings), name).checked()
+        return Grid(grid, Rules(**settings), name).checked()
     except InputError as error:
         raise type(error)(f"{name}: {error}") from None
 

@@ -1,22 +1,79 @@
 """A row of slot machines: each arm pays 1 with its own probability, else 0."""
 
 import re
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
+import numpy as np
+
 from worlds.errors import InputError, to_number
+from worlds.finite import Entries, Key, Outcome, Result, World
 
 MAX_ARMS = 1000
 
 
 @dataclass(frozen=True)
-class Slots:
+class Slots(World):
+    """One state, whose actions are the arms. Each pull is an episode of its own."""
+
+    kind = "arms"
+
     chances: tuple[float, ...]
     name: str = "slot machines"
 
+    size = 1
+    starts = (0,)
+    largest_rewards = (0.0, 1.0)
+
+    @cached_property
+    def actions(self) -> list[str]:
+        return [str(arm) for arm in range(1, len(self.chances) + 1)]
+
+    @cached_property
+    def offered(self) -> np.ndarray:
+        return np.ones((1, len(self.chances)), bool)
+
+    def row(self, s: int, a: int) -> list[Outcome]:
+        both = Outcome(self.chances[a], 0, 1.0, True), Outcome(1 - self.chances[a], 0, 0.0, True)
+        return [outcome for outcome in both if outcome.chance]
+
+    def entries(self, pairs: np.ndarray) -> Entries:
+        rows = [(0, a, *outcome[:4]) for a in np.flatnonzero(pairs[0]).tolist() for outcome in self.row(0, a)]
+        return Entries(*map(np.array, zip(*rows)))
+
+    def sample(self, s: int, a: int, random: Callable[[], float]) -> Result:
+        return 0, float(random() < self.chances[a]), True
+
+    def look_ahead(self, V: np.ndarray, gamma: float) -> np.ndarray:
+        return np.array(self.chances)[:, None]
+
+    def label(self, s: int) -> str:
+        return "machines"
+
+    def key(self, s: int) -> Key:
+        return (self.label(s),)
+
+    def state_with(self, key: Key) -> int | None:
+        return 0 if key == self.key(0) else None
+
+    def read_key(self, text: str) -> Key:
+        return self.key(0)
+
+    def ending(self, s2: int, r: float) -> str:
+        return "goal" if r else "end"
+
     @property
-    def text(self) -> str:
-        return ", ".join(map(repr, self.chances))
+    def reachable_endings(self) -> set[str]:
+        return {self.ending(0, outcome.reward) for a in range(len(self.chances)) for outcome in self.row(0, a)}
+
+    @property
+    def layout(self) -> Hashable:
+        return self.chances
+
+    def to_plain(self) -> Mapping[str, object]:
+        return {"text": ", ".join(map(repr, self.chances))}
 
 
 def random_slots(seed: int, arms: int = 10) -> Slots:

@@ -10,7 +10,7 @@ class DecayingEpsilon(EpsilonGreedy):
     title = "Decaying ε"
     summary = "ε-greedy whose chance of exploring is 1/N, where N counts all pulls."
     settings = ()
-    pseudocode = (replace(COIN, code="explore if a random number < 1/N"), *EpsilonGreedy.pseudocode[1:])
+    pseudocode = (replace(COIN, code="explore if a random number < 1/N").as_headline(), *EpsilonGreedy.pseudocode[1:])
 
     def chance_to_explore(self) -> float:
         return 1 / self.N

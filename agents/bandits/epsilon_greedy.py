@@ -5,11 +5,13 @@ from typing import ClassVar
 
 import numpy as np
 
-from agents.bandits.base import PULL, UPDATE, Strategy
+from agents.bandits.base import PULL, UPDATE, Strategy, best_line
 from agents.description import Line, Setting
 from agents.settings import EPSILON
 
-COIN = Line("coin", "explore if a random number < ε", "{coin} against {epsilon}: {verdict}")
+COIN = Line(
+    "coin", "explore if a random number < ε", "{coin} against {epsilon}: {verdict}", says="The ε coin said {verdict}."
+).as_headline()
 
 
 class EpsilonGreedy(Strategy):
@@ -17,7 +19,7 @@ class EpsilonGreedy(Strategy):
     title = "ε-greedy"
     summary = "Pulls the arm with the best mean, and a random one with chance ε."
     settings: ClassVar[tuple[Setting, ...]] = (replace(EPSILON, default=0.01),)
-    pseudocode = (COIN, Line("best", "else: the arm with the best mean", "arm {arm}, at {score}"), PULL, UPDATE)
+    pseudocode = (COIN, best_line("else: the arm with the best mean", "It had the highest mean."), PULL, UPDATE)
 
     epsilon: float
 

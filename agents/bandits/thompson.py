@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from agents.bandits.base import PULL, UPDATE, Strategy
+from agents.bandits.base import PULL, UPDATE, Strategy, best_line
 from agents.description import Line
+from agents.facts import Draws
 
 
 class Thompson(Strategy):
@@ -12,15 +13,15 @@ class Thompson(Strategy):
     summary = "Draws a plausible probability for each arm, and pulls the highest draw."
     pseudocode = (
         Line("draw", "draw from Beta(1 + wins, 1 + losses)", "{draws:list}"),
-        Line("best", "the arm with the highest draw", "arm {arm}, at {score}"),
+        best_line("the arm with the highest draw", "It had the highest draw."),
         PULL,
         UPDATE,
     )
 
     def choose(self) -> np.ndarray:
-        losses = self.n - 1 - self.wins  # the pretend pull does not count here
+        losses = self.pulls - self.wins  # the pretend pull does not count here
         a, b = 1 + self.wins, 1 + losses
         draws = self.random.beta(a, b)
         if self.note:
-            self.note("draw", draws=draws[0], beta=(a[0], b[0]))
+            self.note("draw", Draws(draws[0], a[0], b[0]))
         return self.best(draws)

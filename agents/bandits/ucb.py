@@ -4,11 +4,12 @@ from math import sqrt
 
 import numpy as np
 
-from agents.bandits.base import PULL, UPDATE, Strategy
+from agents.bandits.base import PULL, UPDATE, Strategy, best_line
 from agents.description import Line
+from agents.facts import Bonuses
 
 BONUS_NUMBERS = "N = {N}: {bonuses:list}"
-HIGHEST = Line("best", "the arm with the best mean + bonus", "arm {arm}, at {score}")
+HIGHEST = best_line("the arm with the best mean + bonus", "It had the highest mean + bonus.")
 
 
 class UCB(Strategy):
@@ -23,5 +24,5 @@ class UCB(Strategy):
     def choose(self) -> np.ndarray:
         bonuses = self.bonuses()
         if self.note:
-            self.note("bonus", N=self.N, bonuses=bonuses[0])
+            self.note("bonus", Bonuses(bonuses[0]), N=self.N)
         return self.best(self.mean + bonuses)

@@ -1,26 +1,49 @@
 """What all learners share: a Q table, ε-greedy choice, and the calls that the run makes."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from math import inf
 from random import Random
-from typing import ClassVar
+from typing import ClassVar, Self
+
+import numpy as np
 
 from agents.description import Algorithm, Line, Setting, Table, Value
+from agents.facts import Reason
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
+from worlds.finite import World
 
-EXPLORED, GREEDY, TIED = "explored", "greedy", "tied"
+EXPLORED, GREEDY, TIED = Reason.EXPLORED, Reason.GREEDY, Reason.TIED
+LACKING = -inf  # Q of an action that the state does not have, so that max and argmax pass it over
 
 Q_TABLE = Table("Q", "Q table")
-POLICY = Table("Q", "Policy π(a|s)", "policy")
+POLICY = Table("policy", "Policy π(a|s)", "policy")
 
 # The run notes these four lines itself.
 BEGIN = Line("begin", "new episode: s ← start", "s = {s:cell}")
 CHOOSE = Line("choose", "choose a from s, ε-greedy", "a = {a:action}, {reason:reason}")
-MOVE = Line("move", "take a; observe r, s′", "{s:cell} {a:action} {s2:cell}, r = {r}")
+MOVE = Line("move", "take a; observe r, s′", "r = {r}, s′ = {s2:cell}")
 CHOOSE_NEXT = Line("choose_next", "choose a′ from s′, ε-greedy", "a′ = {a:action}, {reason:reason}")
 FIRST_CHOICE = Line("choose", "new episode: choose a from s", CHOOSE.numbers)
 
 TD_NUMBERS = "{r} + {gamma} × {next_q:term} − {q:term} = {delta}"
-UPDATE = Line("update", "Q(s,a) ← Q(s,a) + α·δ", "{q} + {alpha} × {delta:term} = {new_q}")
+RETURN_NUMBERS = "{s:cell} {a:action}: {G} − {q:term} = {delta}"
+RETURN_FORMULA = "δ = G − Q({s:cell},{a:action}) = {G} − {q:term} = {delta}"
+UPDATE = Line("update", "Q(s,a) ← Q(s,a) + α·δ", "{old} + {alpha} × {delta:term} = {new}")
+
+Offers = Mapping[int, Sequence[int]]  # state → its actions, for the states that lack some
+
+
+def offers_of(world: World) -> Offers:
+    some_lacking = world.acts_in & ~np.logical_and.reduce(world.offered.T.copy())
+    return {s: world.actions_of(s) for s in np.flatnonzero(some_lacking).tolist()}
+
+
+def epsilon_greedy(epsilon: float, values: Sequence[float]) -> list[float]:
+    """The chance with which `Learner.choose` takes each action."""
+    best, offered = max(values), sum(q != LACKING for q in values)
+    explore, exploit = epsilon / offered, (1 - epsilon) / values.count(best)
+    return [0.0 if q == LACKING else explore + exploit if q == best else explore for q in values]
 
 
 class Learner(Algorithm):
@@ -31,12 +54,12 @@ class Learner(Algorithm):
 
     settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS)
     tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, POLICY)
-    events: ClassVar[dict[str, str]] = {}  # counters that a breakpoint can watch: attribute → what it counts
+    derived: ClassVar[tuple[str, ...]] = ("offers",)
     on_policy: ClassVar[bool] = True  # whether it learns the ε-greedy policy's values, or else Q*
     needs_next_action: ClassVar[bool] = True  # whether a′ is chosen before the update
     needs_last_action: ClassVar[bool] = False  # whether a′ is needed when an episode is cut off, if not otherwise
     updates_are_random: ClassVar[bool] = False
-    keeps_to_itself: ClassVar[tuple[str, ...]] = ()  # kinds of breakpoint that it gives nothing to go on
+    fixed_settings: ClassVar[dict[str, Value]] = {}  # what someone else's class uses for those that it does not take
     log_columns: ClassVar[tuple[str, ...]] = ()  # numbers of its δ note that steps.csv needs, for a replay
 
     alpha: float
@@ -45,22 +68,34 @@ class Learner(Algorithm):
     initial_q: float
     max_steps: int
 
-    def __init__(self, states: int, settings: Mapping[str, Value], seed: int = 0, actions: int = 4) -> None:
+    def __init__(
+        self, states: int, settings: Mapping[str, Value], seed: int = 0, actions: int = 4, offers: Offers | None = None
+    ) -> None:
         super().__init__(settings)
         self.random = Random(f"agent {seed}").random  # the only method whose stream Python keeps stable
         self.reason = GREEDY  # why the last action was chosen
-        self.actions = actions
+        self.actions, self.offers = actions, offers or {}
         self.Q = self.new_table(states)
         self.prepare()
 
+    @classmethod
+    def start_on(cls, world: World, settings: Mapping[str, Value], seed: int) -> Self:
+        return cls(world.size, settings, seed, len(world.actions), offers_of(world))
+
+    @property
+    def initial_value(self) -> float:
+        return self.initial_q
+
     def new_table(self, states: int) -> list[list[float]]:
-        return [[self.initial_q] * self.actions for _ in range(states)]
+        table = [[self.initial_q] * self.actions for _ in range(states)]
+        for s, offered in self.offers.items():
+            table[s] = [LACKING] * self.actions
+            for a in offered:
+                table[s][a] = self.initial_q
+        return table
 
     def prepare(self) -> None:
         """Make whatever the learner keeps besides Q."""
-
-    def set_shape(self, rows: int, cols: int) -> None:
-        """For a learner that names states by their place on the map."""
 
     def begin_episode(self) -> None:
         """Forget what belonged to the last episode."""
@@ -69,6 +104,8 @@ class Learner(Algorithm):
         """ε-greedy, with ties broken at random."""
         if self.random() < self.epsilon:
             self.reason = EXPLORED
+            if s in self.offers:
+                return self.offers[s][int(self.random() * len(self.offers[s]))]
             return int(self.random() * self.actions)
         values = self.Q[s]
         best = max(values)
@@ -77,6 +114,10 @@ class Learner(Algorithm):
             return values.index(best)
         self.reason = TIED
         return self.best_action(values)
+
+    def policy(self) -> Callable[[Sequence[float]], list[float]]:
+        """From a state's values to each action's chance."""
+        return partial(epsilon_greedy, self.epsilon)
 
     def best_action(self, values: list[float]) -> int:
         """argmax, with ties broken at random."""
@@ -95,17 +136,25 @@ class Learner(Algorithm):
         return 0.0
 
     def update(self, s: int, a: int, delta: float) -> None:
-        """Q(s,a) ← Q(s,a) + αδ."""
+        """Q(s,a) ← Q(s,a) + αδ, noted with this δ."""
         q = self.Q[s][a]
         self.Q[s][a] = q + self.alpha * delta
         if self.note:
-            self.note("update", q=q, alpha=self.alpha, delta=delta, new_q=self.Q[s][a])
+            self.note("update", q=q, delta=delta, new_q=self.Q[s][a])
 
-    def renumber(self, new_number: Mapping[int, int], states: int) -> None:
-        """Keep what was learned when the map is resized. States missing from `new_number` are gone."""
-        for attribute in {"Q", *(table.attribute for table in self.tables if table.kind == "values")}:
-            old, new = getattr(self, attribute), self.new_table(states)
-            for before, after in new_number.items():
-                new[after] = old[before]
+    def stand_in(self, world: World) -> None:
+        self.offers = offers_of(world)
+
+    def move_to(self, world: World, new_number: Mapping[int, int] | None) -> None:
+        """Keep what was learned when the map is edited. `new_number` is given if it was resized."""
+        before = self.offers
+        self.stand_in(world)
+        if new_number is None and self.offers == before:
+            return
+        numbers = new_number if new_number is not None else {s: s for s in range(world.size)}
+        for attribute in (table.attribute for table in self.tables if table.role == "values"):
+            old, new = getattr(self, attribute), self.new_table(world.size)
+            for was, now in numbers.items():
+                new[now] = [fresh if LACKING in (q, fresh) else q for q, fresh in zip(old[was], new[now])]
             setattr(self, attribute, new)
         self.begin_episode()

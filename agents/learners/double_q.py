@@ -8,7 +8,7 @@ class DoubleQ(Learner):
     name = "double-q"
     title = "Double Q-learning"
     summary = "Two tables check each other, so that lucky values are not mistaken for the best."
-    tables = (Table("Q1", "Q₁"), Table("Q2", "Q₂"))
+    tables = (Table("Q", "Mean of Q₁ and Q₂", shown=False), Table("Q1", "Q₁"), Table("Q2", "Q₂"))
     on_policy = False
     needs_next_action = False
     updates_are_random = True
@@ -30,13 +30,10 @@ class DoubleQ(Learner):
         table, A, B = (1, self.Q1, self.Q2) if self.random() < 0.5 else (2, self.Q2, self.Q1)
         if self.note:
             self.note("coin", table=table)
-        q = A[s][a]
         next_q = 0.0 if terminal else B[s2][self.best_action(A[s2])]
-        delta = r + self.gamma * next_q - q
+        delta = r + self.gamma * next_q - A[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta, table=table)
-        A[s][a] = q + self.alpha * delta
+            self.note("delta", s=s, a=a, r=r, next_q=next_q, q=A[s][a], delta=delta, table=table)
+        A[s][a] += self.alpha * delta
         self.Q[s][a] = (A[s][a] + B[s][a]) / 2  # the mean ranks actions as the sum does
-        if self.note:
-            self.note("update", q=q, alpha=self.alpha, delta=delta, new_q=A[s][a])
         return delta

@@ -3,9 +3,12 @@
 from collections.abc import Mapping
 
 from agents.description import Line, Setting, Table
-from agents.learners.base import Q_TABLE
+from agents.facts import Imagined
+from agents.learners.base import Q_TABLE, UPDATE
 from agents.learners.q_learning import QLearning
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
+from agents.state import Opaque, State
+from worlds.finite import World
 
 PLANNING_STEPS = Setting("planning-steps", "planning", 20, "Imagined updates after each real step.", high=1000)
 Memory = tuple[int, int, float, int, bool, int]  # s, a, r, s′, whether s′ is terminal, and its place in the list
@@ -17,11 +20,12 @@ class DynaQ(QLearning):
     summary = "Q-learning that also replays remembered steps between the real ones."
     settings = (ALPHA, GAMMA, EPSILON, PLANNING_STEPS, INITIAL_Q, MAX_STEPS)
     tables = (Q_TABLE, Table("model", "Model: s′ and r", "model"))
+    derived = (*QLearning.derived, "memories")
     updates_are_random = True
     pseudocode = (
         *QLearning.pseudocode,
         Line("remember", "Model(s,a) ← r, s′", "{known} known"),
-        Line("plan", "repeat: update a remembered pair", "{s:cell} {a:action} {s2:cell}: δ = {delta}, Q = {new_q}"),
+        Line("plan", "repeat: update a remembered pair", "{s:cell} {a:action}: " + UPDATE.numbers),
     )
 
     planning_steps: int
@@ -36,9 +40,15 @@ class DynaQ(QLearning):
         self.memories[index : index + 1] = [memory]
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        largest = super().learn(s, a, r, s2, a2, terminal)
-        self.remember(s, a, r, s2, terminal)
         Q, memories, note = self.Q, self.memories, self.note
+        next_q = 0.0 if terminal else max(Q[s2])
+        delta = largest = r + self.gamma * next_q - Q[s][a]
+        if note:
+            note("delta", s=s, a=a, r=r, next_q=next_q, q=Q[s][a], delta=delta)
+        Q[s][a] += self.alpha * delta
+        if note:
+            note("update")
+        self.remember(s, a, r, s2, terminal)
         if note:
             note("remember", known=len(memories))
 
@@ -48,15 +58,22 @@ class DynaQ(QLearning):
             delta = r + gamma * (0.0 if terminal else max(Q[s2])) - Q[s][a]
             Q[s][a] += alpha * delta
             if note:
-                note("plan", s=s, a=a, r=r, s2=s2, terminal=terminal, delta=delta, new_q=Q[s][a], imagined=True)
+                note("plan", Imagined(s, a, r, s2, terminal, delta))
             if abs(delta) > abs(largest):
                 largest = delta
         return largest
 
-    def renumber(self, new_number: Mapping[int, int], states: int) -> None:
-        super().renumber(new_number, states)
-        old = self.memories
+    def restore(self, state: State | Opaque) -> None:
+        super().restore(state)
+        self.memories = list(self.model.values())
+
+    def move_to(self, world: World, new_number: Mapping[int, int] | None) -> None:
+        """The model stays as it was learned, wrong or not, but for the steps that no longer have a place in Q."""
+        super().move_to(world, new_number)
+        if new_number is None and not self.offers:
+            return
+        old, numbers = self.memories, range(world.size) if new_number is None else new_number
         self.prepare()
         for s, a, r, s2, terminal, _ in old:
-            if s in new_number and s2 in new_number:
-                self.remember(new_number[s], a, r, new_number[s2], terminal)
+            if s in numbers and s2 in numbers and a in self.offers.get(numbers[s], (a,)):
+                self.remember(numbers[s], a, r, numbers[s2], terminal)

@@ -15,21 +15,23 @@ class ExpectedSarsa(Learner):
         BEGIN,
         CHOOSE,
         MOVE,
-        Line("expect", "v ← (1−ε)·max Q(s′,·) + ε·mean", "{greedy} × {best:term} + {epsilon} × {mean:term} = {v}"),
+        Line(
+            "expect", "v ← (1−ε)·max Q(s′,·) + ε·mean", "(1 − {epsilon}) × {best:term} + {epsilon} × {mean:term} = {v}"
+        ),
         Line("delta", "δ ← r + γ·v − Q(s,a)", TD_NUMBERS),
         UPDATE,
     )
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        q, v = self.Q[s][a], 0.0
+        Q, v = self.Q, 0.0
         if not terminal:
-            best = max(self.Q[s2])
-            mean = fsum(self.Q[s2]) / self.actions  # sum() rounds differently from one Python to the next
+            values = [Q[s2][b] for b in self.offers[s2]] if s2 in self.offers else Q[s2]
+            best, mean = max(values), fsum(values) / len(values)  # sum() rounds differently from Python to Python
             v = (1 - self.epsilon) * best + self.epsilon * mean
             if self.note:
-                self.note("expect", greedy=1 - self.epsilon, best=best, epsilon=self.epsilon, mean=mean, v=v)
-        delta = r + self.gamma * v - q
+                self.note("expect", best=best, mean=mean, v=v)
+        delta = r + self.gamma * v - Q[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=v, q=q, delta=delta)
-        self.update(s, a, delta)
+            self.note("delta", s=s, a=a, r=r, next_q=v, q=Q[s][a], delta=delta)
+        Q[s][a] += self.alpha * delta
         return delta

@@ -1,7 +1,7 @@
 """Every-visit, constant-α Monte Carlo control. Sutton and Barto, chapter 5 and equation 6.1."""
 
 from agents.description import Line, Table
-from agents.learners.base import BEGIN, CHOOSE, MOVE, Q_TABLE, UPDATE, Learner
+from agents.learners.base import BEGIN, CHOOSE, MOVE, Q_TABLE, RETURN_FORMULA, RETURN_NUMBERS, UPDATE, Learner
 
 
 class MonteCarlo(Learner):
@@ -16,8 +16,8 @@ class MonteCarlo(Learner):
         CHOOSE,
         MOVE,
         Line("choose_next", "if cut off: choose a′ from s′", "a′ = {a:action}, {reason:reason}"),
-        Line("wait", "remember (s,a,r)", "{waiting} remembered"),
-        Line("delta", "at the end, each visit: δ ← G − Q(s,a)", "{s:cell} {a:action}: {G} − {q:term} = {delta}"),
+        Line("wait", "remember (s,a,r)", "{waiting} remembered").as_headline(),
+        Line("delta", "at the end, each visit: δ ← G − Q(s,a)", RETURN_NUMBERS, RETURN_FORMULA),
         UPDATE,
     )
 
@@ -34,7 +34,8 @@ class MonteCarlo(Learner):
         return 0.0
 
     def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
-        G = 0.0 if terminal else self.Q[s2][a2]
+        Q = self.Q
+        G = 0.0 if terminal else Q[s2][a2]
         returns = []
         for _, _, r in reversed(self.pending):
             G = r + self.gamma * G
@@ -42,10 +43,12 @@ class MonteCarlo(Learner):
 
         largest = 0.0
         for (s, a, _), G in zip(self.pending, reversed(returns)):
-            delta = G - self.Q[s][a]
+            delta = G - Q[s][a]
             if self.note:
-                self.note("delta", s=s, a=a, G=G, q=self.Q[s][a], delta=delta)
-            self.update(s, a, delta)
+                self.note("delta", s=s, a=a, G=G, q=Q[s][a], delta=delta)
+            Q[s][a] += self.alpha * delta
+            if self.note:
+                self.note("update")
             if abs(delta) > abs(largest):
                 largest = delta
         self.pending = []

@@ -3,7 +3,18 @@
 from collections import deque
 
 from agents.description import Line, Setting, Table
-from agents.learners.base import BEGIN, CHOOSE_NEXT, FIRST_CHOICE, MOVE, Q_TABLE, UPDATE, Learner
+from agents.facts import Return, Term
+from agents.learners.base import (
+    BEGIN,
+    CHOOSE_NEXT,
+    FIRST_CHOICE,
+    MOVE,
+    Q_TABLE,
+    RETURN_FORMULA,
+    RETURN_NUMBERS,
+    UPDATE,
+    Learner,
+)
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
 
 N = Setting("n", "n", 5, "How many rewards an update waits for.", low=1, high=1000, live=False)
@@ -20,9 +31,9 @@ class NStepSarsa(Learner):
         FIRST_CHOICE,
         MOVE,
         CHOOSE_NEXT,
-        Line("wait", "add (s,a,r) to the pending steps", "{waiting} of {n} pending"),
+        Line("wait", "add (s,a,r) to the pending steps", "{waiting} of {n} pending").as_headline(),
         Line("return", "if n, or at the end: G ← Σγᵏr + γⁿQ(s′,a′)", "{terms:sum} = {G}"),
-        Line("delta", "δ ← G − Q(s,a), for the oldest", "{s:cell} {a:action}: {G} − {q:term} = {delta}"),
+        Line("delta", "δ ← G − Q(s,a), for the oldest", RETURN_NUMBERS, RETURN_FORMULA),
         UPDATE,
     )
 
@@ -37,27 +48,27 @@ class NStepSarsa(Learner):
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         self.pending.append((s, a, r))
         if self.note:
-            self.note("wait", waiting=len(self.pending), n=self.n)
+            self.note("wait", waiting=len(self.pending))
         return self.update_oldest(s2, a2, terminal) if len(self.pending) == self.n else 0.0
 
     def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
         return max([self.update_oldest(s2, a2, terminal) for _ in range(len(self.pending))], key=abs, default=0.0)
 
     def update_oldest(self, s2: int, a2: int, terminal: bool) -> float:
-        G, discount, terms = 0.0, 1.0, []
+        Q, G, discount, terms = self.Q, 0.0, 1.0, []
         for _, _, r in self.pending:
             G += discount * r
             if self.note:
-                terms.append(("reward", discount, r))
+                terms.append(Term("reward", discount, r))
             discount *= self.gamma
         if not terminal:
-            G += discount * self.Q[s2][a2]
-            terms.append(("Q(s′,a′)", discount, self.Q[s2][a2]))
-        if self.note:
-            self.note("return", terms=terms, G=G)
+            G += discount * Q[s2][a2]
         s, a, _ = self.pending.popleft()
-        delta = G - self.Q[s][a]
+        delta = G - Q[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, G=G, q=self.Q[s][a], delta=delta)
-        self.update(s, a, delta)
+            self.note("return", Return(terms if terminal else [*terms, Term("Q(s′,a′)", discount, Q[s2][a2])], G))
+            self.note("delta", s=s, a=a, G=G, q=Q[s][a], delta=delta)
+        Q[s][a] += self.alpha * delta
+        if self.note:
+            self.note("update")
         return delta

@@ -5,6 +5,8 @@ from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE
 from agents.learners.q_learning import MAX_DELTA
 from agents.learners.traces import BEGIN_TRACES, DECAY, MARK, UPDATE_ALL, TraceLearner
 
+CUT = "a′ is not greedy, so the traces are cut."
+
 
 class QLambda(TraceLearner):
     name = "q-lambda"
@@ -21,7 +23,7 @@ class QLambda(TraceLearner):
         MARK,
         UPDATE_ALL,
         Line("decay", "if a′ was greedy: E ← γ·λ·E", DECAY.numbers),
-        Line("cut", "else: E ← 0", "traces cut: Q(s′,a′) = {taken} < {best}"),
+        Line("cut", "else: E ← 0", "traces cut: Q(s′,a′) = {taken} < {best}", says=CUT),
     )
 
     def prepare(self) -> None:
@@ -29,18 +31,18 @@ class QLambda(TraceLearner):
         self.cuts = 0
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        q = self.Q[s][a]
-        best, taken = (0.0, 0.0) if terminal else (max(self.Q[s2]), self.Q[s2][a2])
-        delta = r + self.gamma * best - q
+        Q, E = self.Q, self.E
+        best, taken = (0.0, 0.0) if terminal else (max(Q[s2]), Q[s2][a2])
+        delta = r + self.gamma * best - Q[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=best, q=q, delta=delta)
-        self.mark(s, a)
-        self.update_all(self.alpha * delta)
+            self.note("delta", s=s, a=a, r=r, next_q=best, q=Q[s][a], delta=delta)
+        E.mark(s, a, self.trace)
+        E.credit(Q, self.alpha * delta)
         if taken == best:
-            self.decay()
+            E.fade(self.gamma * self.lambda_)
         else:
-            self.E.clear()
+            E.clear()
             self.cuts += 1
             if self.note:
-                self.note("cut", taken=taken, best=best, remark="a′ is not greedy, so the traces are cut.")
+                self.note("cut", taken=taken, best=best)
         return delta

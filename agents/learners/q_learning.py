@@ -17,10 +17,10 @@ class QLearning(Learner):
     pseudocode: ClassVar[tuple[Line, ...]] = (BEGIN, CHOOSE, MOVE, MAX_DELTA, UPDATE)
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        q = self.Q[s][a]
-        next_q = 0.0 if terminal else max(self.Q[s2])
-        delta = r + self.gamma * next_q - q
+        Q = self.Q
+        next_q = 0.0 if terminal else max(Q[s2])
+        delta = r + self.gamma * next_q - Q[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
-        self.update(s, a, delta)
+            self.note("delta", s=s, a=a, r=r, next_q=next_q, q=Q[s][a], delta=delta)
+        Q[s][a] += self.alpha * delta
         return delta

@@ -21,12 +21,12 @@ class SarsaLambda(TraceLearner):
     )
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        q = self.Q[s][a]
-        next_q = 0.0 if terminal else self.Q[s2][a2]
-        delta = r + self.gamma * next_q - q
+        Q, E = self.Q, self.E
+        next_q = 0.0 if terminal else Q[s2][a2]
+        delta = r + self.gamma * next_q - Q[s][a]
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
-        self.mark(s, a)
-        self.update_all(self.alpha * delta)
-        self.decay()
+            self.note("delta", s=s, a=a, r=r, next_q=next_q, q=Q[s][a], delta=delta)
+        E.mark(s, a, self.trace)
+        E.credit(Q, self.alpha * delta)
+        E.fade(self.gamma * self.lambda_)
         return delta

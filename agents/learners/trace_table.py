@@ -1,7 +1,12 @@
-"""The table of eligibility traces. It holds only the pairs that have one, so a step costs the same on any map."""
+"""The table of eligibility traces. It holds only the pairs that have one, so a step costs the same in any world."""
 
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
+from typing import cast
+
+from agents.description import Note
+from agents.facts import Credit
+from agents.state import State
 
 Pair = tuple[int, int]
 NEGLIGIBLE = 1e-12
@@ -15,11 +20,40 @@ class Trace:
 
 
 class TraceTable(MutableMapping[Pair, float]):
-    """E[s, a], which is 0 until it is set. Loops go through `traces`, whose entries change in place."""
+    """E[s, a], which is 0 until it is set. While someone reads the step, its three verbs note what they did."""
 
-    def __init__(self) -> None:
+    def __init__(self, actions: int = 4) -> None:
+        self.actions = actions
+        self.note: Note | None = None
         self.traces: dict[Pair, Trace] = {}
         self.crowded = 16  # the size at which negligible traces are next dropped
+
+    def mark(self, s: int, a: int, kind: str = "accumulating") -> None:
+        """E(s,a) ← E(s,a) + 1, or 1."""
+        if kind == "replacing":
+            for other in range(self.actions):
+                if other != a:
+                    self.traces.pop((s, other), None)
+        trace = self.entry(s, a)
+        old = trace.e
+        trace.e = old + 1.0 if kind == "accumulating" else 1.0
+        if self.note:
+            self.note("mark", old=old, new=trace.e, trace=kind)
+
+    def credit(self, Q: list[list[float]], step: float) -> None:
+        """Q ← Q + step·E."""
+        if step:  # far from any reward, δ is 0 for thousands of steps
+            for trace in self.traces.values():
+                Q[trace.s][trace.a] += step * trace.e
+        if self.note:
+            self.note("update", Credit(step, dict(self.items())))
+
+    def fade(self, factor: float) -> None:
+        """E ← factor·E."""
+        for trace in self.traces.values():
+            trace.e *= factor
+        if self.note:
+            self.note("decay", factor=factor)
 
     def entry(self, s: int, a: int) -> Trace:
         trace = self.traces.get(pair := (s, a))
@@ -32,6 +66,13 @@ class TraceTable(MutableMapping[Pair, float]):
 
     def clear(self) -> None:
         self.traces, self.crowded = {}, 16
+
+    def state(self) -> State:
+        return {"traces": {pair: trace.e for pair, trace in self.traces.items()}, "crowded": self.crowded}
+
+    def restore(self, state: State) -> None:
+        self.traces = {pair: Trace(*pair, e) for pair, e in cast(dict[Pair, float], state["traces"]).items()}
+        self.crowded = cast(int, state["crowded"])
 
     def __getitem__(self, pair: Pair) -> float:
         return self.traces[pair].e if pair in self.traces else 0.0

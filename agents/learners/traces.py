@@ -1,4 +1,4 @@
-"""What the learners with eligibility traces share: marking, updating every pair, and decaying."""
+"""What the learners with eligibility traces share: their settings, their table E, and three lines of pseudocode."""
 
 from typing import ClassVar
 
@@ -8,12 +8,14 @@ from agents.learners.trace_table import TraceTable
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, LAMBDA, MAX_STEPS, TRACE
 
 BEGIN_TRACES = Line("begin", "new episode: E ← 0; s ← start", "s = {s:cell}")
-MARK = Line("mark", "mark E(s,a)", "{old} → {new} ({trace})")
-UPDATE_ALL = Line("update", "Q ← Q + α·δ·E, for every pair", "α·δ = {step}, to {traces:pairs}")
-DECAY = Line("decay", "E ← γ·λ·E, for every pair", "× {gamma} × {lambda_} = × {factor}")
+MARK = Line("mark", "mark E(s,a)", "was {old}, now {new} ({trace})")
+UPDATE_ALL = Line("update", "Q ← Q + α·δ·E, for every pair", "{alpha} × {delta:term} = {step}, to {traces:count}")
+DECAY = Line("decay", "E ← γ·λ·E, for every pair", "{gamma} × {lambda_} = {factor}")
 
 
 class TraceLearner(Learner):
+    """A learner with a table E, which is cleared when an episode begins."""
+
     settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, LAMBDA, TRACE, INITIAL_Q, MAX_STEPS)
     tables = (Q_TABLE, Table("E", "Eligibility traces", "traces"))
 
@@ -21,36 +23,18 @@ class TraceLearner(Learner):
     trace: str
 
     def prepare(self) -> None:
-        self.E = TraceTable()
+        self.E = TraceTable(self.actions)
 
     def begin_episode(self) -> None:
         self.E.clear()
 
+    # Short for E's three verbs, with the learner's own settings and Q.
+
     def mark(self, s: int, a: int) -> None:
-        """E(s,a) ← E(s,a) + 1, or 1."""
-        if self.trace == "replacing":
-            for other in range(self.actions):
-                if other != a:
-                    self.E.traces.pop((s, other), None)
-        trace = self.E.entry(s, a)
-        old = trace.e
-        trace.e = old + 1.0 if self.trace == "accumulating" else 1.0
-        if self.note:
-            self.note("mark", old=old, new=trace.e, trace=self.trace)
+        self.E.mark(s, a, self.trace)
 
     def update_all(self, step: float) -> None:
-        """Q ← Q + step·E."""
-        if step:  # far from any reward, δ is 0 for thousands of steps
-            Q = self.Q
-            for trace in self.E.traces.values():
-                Q[trace.s][trace.a] += step * trace.e
-        if self.note:
-            self.note("update", step=step, traces=dict(self.E))
+        self.E.credit(self.Q, step)
 
     def decay(self) -> None:
-        """E ← γλE."""
-        factor = self.gamma * self.lambda_
-        for trace in self.E.traces.values():
-            trace.e *= factor
-        if self.note:
-            self.note("decay", gamma=self.gamma, lambda_=self.lambda_, factor=factor)
+        self.E.fade(self.gamma * self.lambda_)

@@ -18,29 +18,36 @@ class TrueOnlineSarsaLambda(TraceLearner):
         CHOOSE_NEXT,
         Line("delta", "δ ← r + γ·Q(s′,a′) − Q(s,a)", TD_NUMBERS),
         DECAY,
-        Line("mark", "E(s,a) ← (1 − α)·E(s,a) + 1", "{keep} × {old} + 1 = {new}"),
-        Line("update", "Q ← Q + α·(δ + Q(s,a) − Qold)·E", "{step} × E, to {traces:pairs}"),
-        Line("correct", "Q(s,a) −= α·(Q(s,a) − Qold); Qold ← Q(s′,a′)", "− {alpha} × ({q} − {q_old:term})"),
+        Line("mark", "E(s,a) ← (1 − α)·E(s,a) + 1", "(1 − {alpha}) × {old} + 1 = {new}"),
+        Line("update", "Q ← Q + α·(δ + Q(s,a) − Qold)·E", "{alpha} × ({delta} + {q:term} − {q_old:term}) = {step}"),
+        Line(
+            "correct", "Q(s,a) −= α·(Q(s,a) − Qold); Qold ← Q(s′,a′)", "{old} − {alpha} × ({q} − {q_old:term}) = {new}"
+        ),
     )
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.q_old = 0.0
+
     def begin_episode(self) -> None:
-        super().begin_episode()
+        self.E.clear()
         self.q_old = 0.0
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
-        alpha, q, q_old = self.alpha, self.Q[s][a], self.q_old
-        next_q = 0.0 if terminal else self.Q[s2][a2]
+        Q, E, alpha = self.Q, self.E, self.alpha
+        q, q_old = Q[s][a], self.q_old
+        next_q = 0.0 if terminal else Q[s2][a2]
         delta = r + self.gamma * next_q - q
         if self.note:
-            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
-        self.decay()
-        old = self.E[s, a]
-        self.E[s, a] = (1 - alpha) * old + 1
+            self.note("delta", s=s, a=a, r=r, next_q=next_q, q=q, q_old=q_old, delta=delta)
+        E.fade(self.gamma * self.lambda_)
+        e = E[s, a]
+        E[s, a] = (1 - alpha) * e + 1
         if self.note:
-            self.note("mark", keep=1 - alpha, old=old, new=self.E[s, a])
-        self.update_all(alpha * (delta + q - q_old))
-        self.Q[s][a] -= alpha * (q - q_old)
+            self.note("mark", old=e, new=E[s, a])
+        E.credit(Q, alpha * (delta + q - q_old))
+        Q[s][a] -= alpha * (q - q_old)
         self.q_old = next_q
         if self.note:
-            self.note("correct", alpha=alpha, q=q, q_old=q_old)
+            self.note("correct")
         return delta

@@ -5,55 +5,58 @@ from collections.abc import Mapping
 import numpy as np
 
 from agents.description import Line, Setting, Value
-from agents.planners.base import OUTCOMES, WALK, Planner
-from agents.planners.model import Model, best_actions, settled
+from agents.planners.base import OUTCOMES, SWEEP_OVER, TIES, TOLERANCE, WALK, Planner
+from agents.planners.ties import best_actions, shared_among
 from agents.settings import GAMMA
+from worlds.finite import World
 
 EVALUATION_SWEEPS = Setting(
     "evaluation-sweeps", "sweeps", 100, "The most sweeps spent on a policy before it is improved.", low=1, high=100_000
 )
+IMPROVING = "Improving the policy: each state takes the actions that now look best."
 
 
 class PolicyIteration(Planner):
     name = "policy-iteration"
     title = "Policy iteration"
     summary = "Works out what its policy is worth, then improves the policy, in turns."
-    settings = (GAMMA, EVALUATION_SWEEPS)
+    settings = (GAMMA, EVALUATION_SWEEPS, TOLERANCE, TIES)
     pseudocode = (
         OUTCOMES,
-        Line("backup", "V(s) ← Σ π(a|s)·Q(s,a)", "{old} → {new}"),
-        Line("sweep", "sweep until Δ < 1e-10, or the limit", "Δ = {change}"),
-        Line("improve", "π ← greedy; stop if nothing gains", "{changed} cells changed; best gain {gain}"),
+        Line("backup", "V(s) ← Σ π(a|s)·Q(s,a)", "was {old}, now {new}").as_headline(),
+        Line("sweep", "sweep until Δ < θ, or the limit", "Δ = {change}", says=SWEEP_OVER),
+        Line(
+            "improve", "π ← greedy; stop if nothing gains", "{changed} changed; best gain {gain}", says=IMPROVING
+        ).as_headline(),
         WALK,
     )
 
     evaluation_sweeps: int
 
-    def __init__(self, states: int, settings: Mapping[str, Value]) -> None:
-        super().__init__(states, settings)
-        self.policy = np.full((4, states), 0.25)
+    def __init__(self, world: World, settings: Mapping[str, Value]) -> None:
+        super().__init__(world, settings)
+        self.policy = shared_among(self.offered)
         self.evaluated = 0
 
     def chances(self, Q: np.ndarray) -> np.ndarray:
-        return super().chances(Q) if self.converged else self.policy
+        return self.final_policy if self.converged else self.policy
 
     def back_up(self, Q: np.ndarray) -> np.ndarray:
-        return (self.policy * Q).sum(axis=0)
+        return self.expected(self.policy, Q)
 
-    def end_sweep(self, change: float) -> None:
+    def end_sweep(self, moved: np.ndarray, change: float) -> None:
         self.evaluated += 1
-        self.improvement_due = settled(change, self.V) or self.evaluated >= self.evaluation_sweeps
+        self.improvement_due = self.settled(moved, change) or self.evaluated >= self.evaluation_sweeps
 
-    def improve(self, model: Model) -> None:
+    def improve(self) -> None:
         old = self.policy
         if self.gamma == 1:  # undiscounted, never ending is worth 0, which no single step of lookahead reveals
-            self.V[model.idle] = np.maximum(self.V[model.idle], 0)
-        self.Q = model.action_values(self.V, self.gamma)
-        best = best_actions(self.Q, tolerance=1e-15)
-        self.policy = best / best.sum(axis=0)
+            self.V[self.idle] = np.maximum(self.V[self.idle], 0)
+        self.Q = self.world.look_ahead(self.V, self.gamma)
+        self.policy = shared_among(best_actions(self.Q, tolerance=1e-15))
         # Stopping on the gain, not on an unchanged policy, keeps ties that come and go from making it cycle.
-        gain = float(np.abs(self.Q.max(axis=0) - self.V).max())
-        self.converged = settled(gain, self.V)
+        gains = np.abs(self.Q.max(axis=0) - self.V)
+        self.converged = self.settled(gains, gain := float(gains.max()))
         self.improvement_due, self.evaluated = False, 0
         self.improvements += 1
         if self.note:
@@ -61,5 +64,5 @@ class PolicyIteration(Planner):
 
     def start_over(self) -> None:
         super().start_over()
-        if self.policy.shape != self.Q.shape:
-            self.policy = np.full(self.Q.shape, 0.25)
+        if self.policy.shape != self.offered.shape or self.policy[~self.offered].any():
+            self.policy = shared_among(self.offered)

@@ -3,17 +3,17 @@
 import numpy as np
 
 from agents.description import Line
-from agents.planners.base import OUTCOMES, WALK, Planner
+from agents.planners.base import OUTCOMES, SWEEP_OVER, WALK, Planner
 
 
 class ValueIteration(Planner):
     name = "value-iteration"
     title = "Value iteration"
-    summary = "Sweeps the map, giving each cell the value of its best action, until nothing moves."
+    summary = "Sweeps the states, giving each the value of its best action, until nothing moves."
     pseudocode = (
         OUTCOMES,
-        Line("backup", "V(s) ← max Q(s,·)", "{old} → {new}"),
-        Line("sweep", "after a sweep: stop if Δ < 1e-10", "Δ = {change}"),
+        Line("backup", "V(s) ← max Q(s,·)", "was {old}, now {new}").as_headline(),
+        Line("sweep", "after a sweep: stop if Δ < θ", "Δ = {change}", says=SWEEP_OVER),
         WALK,
     )
 

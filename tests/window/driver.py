@@ -2,10 +2,13 @@
 
 import gc
 import time
+from itertools import takewhile
 
 import numpy as np
 
+from training.engine.sheets import Numbers, Traces
 from ui import system
+from ui.panels.choice import GroupedChoice
 from ui.text.numbers import short
 from ui.window.forms import Form
 from ui.window.keys import on_this_system
@@ -19,6 +22,20 @@ def sequence_of(key):
     return f"<{'-'.join([*held, 'Key', name])}>"
 
 
+def entries_of(choice):
+    """Label → its menu and its place there, through all the submenus."""
+
+    def within(menu):
+        for index in range(menu.index("end") + 1):
+            if menu.type(index) == "cascade":
+                yield from within(menu.nametowidget(menu.entrycget(index, "menu")))
+            elif menu.type(index) != "separator":
+                yield menu.entrycget(index, "label"), (menu, index)
+
+    choice.fill()
+    return dict(within(choice.menu))
+
+
 class Driver:
     def __init__(self, run):
         self.app = app = Window(run)
@@ -30,7 +47,7 @@ class Driver:
             report(kind, error, trace)
 
         app.report_callback_exception = note_crash
-        app.event_handlers.insert(0, self.note)
+        app.messages.error_handlers.insert(0, self.note)
         app.wait_visibility()
         self.settle()
 
@@ -39,7 +56,7 @@ class Driver:
             self.crashes.append(event)
 
     def close(self):
-        self.session.pause()
+        self.app.playing.pause()
         self.session.settle()
         self.app.destroy()
         self.session.run.close()
@@ -49,15 +66,19 @@ class Driver:
 
     @property
     def frame(self):
-        return self.app.frame_shown
+        return self.app.shown.frame
 
     @property
-    def board(self):
-        return self.app.board
+    def agent(self):
+        return self.app.shown.agent
 
     @property
     def world_panel(self):
-        return self.app.boards[0].world_panel
+        return self.app.workspace.agents[0].world_panel
+
+    @property
+    def picture(self):
+        return self.app.workspace.picture
 
     @property
     def form(self):
@@ -78,8 +99,8 @@ class Driver:
         app, session = self.app, self.session
 
         def idle():
-            busy = session.worker.busy or session.events or (playing_too and session.playing)
-            return app.closed or not (busy or app._repaint or session.frame is not app.frame_shown)
+            busy = session.worker.busy or session.events or (playing_too and app.playing.on)
+            return app.closed or not (busy or app.shown.out_of_date or session.frame is not app.shown.frame)
 
         for _ in range(2):
             self.wait(idle)
@@ -113,6 +134,11 @@ class Driver:
         self.click(next(button for button in banner.buttons.winfo_children() if button.cget("text") == label))
 
     def choose(self, box, value):
+        if isinstance(box, GroupedChoice):
+            menu, index = entries_of(box)[value]
+            menu.invoke(index)
+            self.settle()
+            return
         box.set(value)
         box.event_generate("<<ComboboxSelected>>")
         self.settle()
@@ -145,33 +171,44 @@ class Driver:
         items = [item for item in canvas.find_all() if canvas.type(item) == "text"]
         return " ".join(canvas.itemcget(item, "text") for item in items)
 
-    def table_on_screen(self, side=0):
-        """State's label → the texts in its row, left to right, found by where they are on the canvas."""
-        panel, rows = self.app.boards[side].tables, {}
+    def cells_on_screen(self, side=0):
+        """Each row's name → the texts in each of its cells, left to right, found by where they are on the canvas."""
+        panel = self.app.workspace.agents[side].tables
+        layout, rows = panel.layout, {}
         for item in panel.find_all():
             if panel.type(item) == "text" and panel.itemcget(item, "anchor") in ("e", "center"):
                 x, y = panel.coords(item)
-                rows.setdefault(round(y), []).append((x, panel.itemcget(item, "text")))
-        lines = ([text for _, text in sorted(row)] for row in rows.values())
-        return {line[0]: line[1:] for line in lines if line[0].startswith("(") and len(line) > 4}
+                if 0 <= (line := (y - layout.top) // layout.row_height) < len(panel.rows):
+                    rows.setdefault(line, {}).setdefault(round(x), []).append((y, panel.itemcget(item, "text")))
+        found = {}
+        for row in rows.values():
+            cells = [(x, [text for _, text in sorted(cell)]) for x, cell in sorted(row.items())]
+            name = " ".join(texts[0] for x, texts in cells if x < layout.left(0))
+            found[name] = [texts for x, texts in cells if x >= layout.left(0)]
+        return found
+
+    def table_on_screen(self, side=0):
+        return {name: [texts[0] for texts in cells] for name, cells in self.cells_on_screen(side).items()}
 
     def assert_screen_equals_model(self):
         """The tables on the canvas against the live agent itself, not against the frame."""
         for index, side in enumerate(self.session.run.loop.sides):
-            board = self.frame.boards[index]
-            between_lines = board.record and board.record.paused_at is not None
-            if not between_lines:
-                assert np.array_equal(board.tables.Q, side.tables().Q)
-            if not hasattr(side.world, "grid") or between_lines or self.app.editor.draft:
+            agent, live, panel = self.frame.agents[index], side.tables(), self.app.workspace.agents[index].tables
+            if agent.record and agent.record.paused_at is not None:
                 continue
-            shown = self.table_on_screen(index) if self.app.boards[index].tables.winfo_viewable() else {}
-            kinds = [table.kind for table in getattr(side.agent, "tables", ())]
-            for label, cells in shown.items():
-                s = side.world.state_at(*map(int, label.strip("()").split(",")))
-                if kinds[:2] == ["values", "values"]:
-                    expected = [
-                        value for table in side.agent.tables for value in getattr(side.agent, table.attribute)[s]
-                    ]
-                else:
-                    expected = [*side.row(s), *(side.trace(s, a) for a in range(4) if "traces" in kinds)]
-                assert cells[: len(expected)] == [short(value) for value in expected]
+            assert np.array_equal(agent.tables.estimate.array, live.estimate.array)
+            editing = self.app.editor.draft or self.app.editor.after is not None
+            if editing or self.app.view.viewing.traces_as_used or not (panel.winfo_viewable() and panel.layout):
+                continue
+            world, sheets = side.world, list(takewhile(lambda s: isinstance(s, Numbers | Traces), live.shown))
+            for row, (name, cells) in zip(panel.rows, self.table_on_screen(index).items()):
+                s, a = panel.layout.place_of(row)
+                assert world.size == 1 or "…" in name or name.startswith(world.label(s))
+                actions = world.actions_of(s) if a is None else [a]
+                expected = [
+                    short(sheet.at(s, b))
+                    for sheet in sheets
+                    for b in (actions if sheet.table.by == "pair" else [None])
+                    if sheet.table.role != "counts"
+                ]
+                assert cells[: len(expected)] == expected

@@ -6,6 +6,7 @@ from random import Random
 from tkinter import filedialog
 
 import pytest
+from driver import entries_of
 
 from ui.window.forms import Dialog
 
@@ -57,14 +58,14 @@ class RandomUser:
 
     def switch(self):
         box = self.random.choice([self.app.chooser.world_box, self.app.chooser.agent_box])
-        box.set(self.random.choice(box.cget("values")))
-        box.event_generate("<<ComboboxSelected>>")
+        menu, index = self.random.choice(list(entries_of(box).values()))
+        self.app.after(0, menu.invoke, index)
 
     def resize(self):
         self.app.geometry(f"{self.random.randint(860, 1360)}x{self.random.randint(560, 730)}")
 
     def tab(self):
-        tabs = self.random.choice([self.app.chart_tabs, self.app.step_tabs])
+        tabs = self.random.choice([self.app.workspace.chart_tabs, self.app.workspace.step_tabs])
         tabs.select(self.random.choice(tabs.tabs()))
 
     def answer(self):
@@ -95,9 +96,9 @@ def test_random_use_never_raises_and_the_screen_is_always_the_model(ui, tmp_path
         user.act()
         ui.spin(0.002)
         if user.random.random() < 0.7:  # the other actions arrive while the last one is still being worked on
-            if ui.session.playing and user.random.random() < 0.3:
+            if ui.app.playing.on and user.random.random() < 0.3:
                 ui.app.transport.toggle()
-            if not ui.session.playing:
+            if not ui.app.playing.on:
                 ui.settle(playing_too=False)
             if not ui.session.worker.busy and ui.session.frame is ui.frame:
                 ui.assert_screen_equals_model()

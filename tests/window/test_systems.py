@@ -77,7 +77,7 @@ def test_every_key_runs_its_own_command(ui):
 
 def test_a_mac_laptop_reaches_every_command_by_the_key_that_it_is_shown(mac):
     ran = listen(mac)
-    sheet = {label.cget("text") for label in show_keys(mac.app).body.winfo_children()}
+    sheet = {label.cget("text") for label in show_keys(mac.app.commands, mac.app.view).body.winfo_children()}
     mac.world_panel.focus_force()
     mac.app.update()
     for command in keyed(mac):
@@ -104,7 +104,7 @@ def test_control_click_on_a_mac_opens_the_menu_and_does_not_click(mac):
     opened, clicked = [], []
     mac.app.pointer.post_menu = lambda spot, x, y: opened.append(spot[0])
     mac.world_panel.on_click = clicked.append
-    x, y = map(round, mac.world_panel.viewport.point(0))
+    x, y = map(round, mac.picture.viewport.point(0))
     mac.world_panel.event_generate("<Control-Button-1>", x=x, y=y)
     mac.world_panel.event_generate("<Control-ButtonRelease-1>", x=x, y=y)
     assert (opened, clicked) == ([0], [])

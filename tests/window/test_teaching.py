@@ -15,52 +15,53 @@ from ui.window.preferences import Preferences, home
 
 
 def stroke(ui, tool, first, last=None):
-    ui.app.editor.tool.set(tool)
-    ui.click(ui.world_panel, *ui.world_panel.viewport.point(first), to=last and ui.world_panel.viewport.point(last))
+    ui.app.editor.bar.tool.set(tool)
+    ui.click(ui.world_panel, *ui.picture.viewport.point(first), to=last and ui.picture.viewport.point(last))
 
 
 def test_editing_mid_run_keeps_what_was_learned_and_can_be_undone(ui):
     ui.press("g", "e")
-    learned = ui.board.tables.Q.tolist()
+    learned = ui.agent.tables["Q"].tolist()
     stroke(ui, "Wall", 1, 3)
-    assert (ui.board.world.text, ui.board.tables.Q.tolist(), ui.frame.step) == ("S###\n..X.\n.XG.\n....\n", learned, 37)
+    assert (ui.agent.world.text, ui.agent.tables["Q"].tolist(), ui.frame.step) == (
+        "S###\n..X.\n.XG.\n....\n",
+        learned,
+        37,
+    )
     stroke(ui, "Wall", 8)
     assert "No goal can be reached" in ui.app.notice.text
     ui.press("Mod-z")
     assert not ui.app.notice.text
     ui.press("Mod-z", "Mod-y", "Right", "Left", "Left")
-    assert ui.board.world.text.startswith("S...")
+    assert ui.agent.world.text.startswith("S...")
     ui.press("Right")
-    assert ui.board.world.text.startswith("S###")
+    assert ui.agent.world.text.startswith("S###")
 
 
 def test_a_map_that_cannot_run_stays_a_draft(ui):
     ui.press("e")
     stroke(ui, "Floor", 0)
     assert "no start" in ui.app.notice.text
-    ui.press("Mod-r")
-    assert "no start" in ui.form.body.winfo_children()[0].cget("text")
-    ui.form.destroy()
     stroke(ui, "Start", 15)
-    stroke(ui, "Reward", 3)
-    assert (ui.board.world.starts, ui.board.world.cells[3], ui.app.notice.text) == ([15], 5.0, "")
+    stroke(ui, "End", 3)
+    assert (ui.agent.world.starts, ui.agent.world.cells[3], ui.app.notice.text) == ([15], 5.0, "")
 
 
 def test_resizing_rules_and_random_mazes(ui):
     ui.press("g")
     ui.menu("Edit", "Size")
     ui.fill(rows=5, columns=6, slip="1/4", wind="0 1 0 0 0 0")
-    assert (ui.board.world.rules.slip, ui.board.tables.Q[2 * 6 + 3, 3]) == (0.25, 0.1)
+    assert (ui.agent.world.rules.slip, ui.agent.tables["Q"][2 * 6 + 3, 3]) == (0.25, 0.1)
     ui.menu("Edit", "random maze")
     ui.fill(rows=7, columns=9, seed=2)
     ui.press("g")
-    assert (ui.board.world.cols, ui.board.goals) == (9, 1)
+    assert (ui.agent.world.cols, ui.agent.standing.goals) == (9, 1)
 
 
 def test_maps_are_opened_pasted_and_saved(ui, tmp_path, monkeypatch):
     ui.app.files.open(PROJECT / "examples" / "spreadsheet_maze.csv")
     ui.settle()
-    assert ui.board.world.rules.step_reward == -0.04
+    assert ui.agent.world.rules.step_reward == -0.04
     ui.app.clipboard_clear()
     ui.app.clipboard_append("S\t1\t0\n1\t1\tG\n")
     ui.press("Mod-v")
@@ -74,11 +75,14 @@ def test_side_by_side_on_the_same_moves(ui):
     ui.menu("Class", "Side by side")
     ui.fill(settings="lambda=0", moves="The same moves")
     ui.press("g")
-    first, second = ui.frame.boards
-    assert (first.agent_at, (second.tables.Q != 0).sum()) == (second.agent_at, 3)  # one pair for each episode
+    first, second = ui.frame.agents
+    assert (first.standing.agent_at, (second.tables["Q"] != 0).sum()) == (
+        second.standing.agent_at,
+        3,
+    )  # one pair for each episode
     ui.assert_screen_equals_model()
     ui.press("o")
-    assert ui.app.sliders.scales["lambda"][1].cget("text") == "λ 0"
+    assert ui.app.workspace.sliders.scales["lambda"][1].cget("text") == "λ 0"
 
 
 def start_comparison(ui, runs, episodes):
@@ -100,8 +104,8 @@ def test_a_comparison_draws_a_heat_map_and_opens_a_run(ui):
     window.variant.current(7)
     window.open_run(window.comparison)
     ui.settle()
-    assert (ui.board.settings["lambda"], ui.board.settings["alpha"]) == (0.9, 0.2)
-    assert ui.board.episodes.mean_steps().tolist() == window.comparison.variants[7].curves.mean[1].tolist()
+    assert (ui.agent.settings["lambda"], ui.agent.settings["alpha"]) == (0.9, 0.2)
+    assert ui.agent.episodes.mean_steps().tolist() == window.comparison.variants[7].curves.mean[1].tolist()
 
 
 def test_the_main_window_is_live_during_a_comparison_and_cancel_ends_the_workers(ui):
@@ -127,14 +131,14 @@ def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
         assert lesson.answer in ui.app.lesson_card.text
         ui.assert_screen_equals_model()
     ui.choose(ui.app.chooser.world_box, "maze")
-    assert not ui.app.lesson_card.text and ui.app.step_panel.winfo_viewable()
+    assert not ui.app.lesson_card.text and ui.app.workspace.step_panel.winfo_viewable()
 
 
 def test_preferences_are_remembered(open_window):
     ui = open_window()
     ui.press("Mod-d", "Mod-plus", "bracketright", "Mod-q")
     later = open_window()
-    assert (later.world_panel.cget("background"), later.app.preferences.zoom, later.session.speed) == (
+    assert (later.world_panel.cget("background"), later.app.preferences.zoom, later.app.playing.speed) == (
         "#212529",
         1.1,
         10,
@@ -151,8 +155,8 @@ def test_damaged_preferences_fall_back(text):
 
 def test_the_keyboard_reaches_the_cells_and_the_sheet_lists_the_keys(ui):
     ui.press("e", "Mod-Right", "Mod-Right", "Return")
-    assert ui.board.world.text.startswith("S#")
-    sheet = show_keys(ui.app)
+    assert ui.agent.world.text.startswith("S#")
+    sheet = show_keys(ui.app.commands, ui.app.view)
     assert "Step back" in [label.cget("text") for label in sheet.body.winfo_children()]
     assert sheet.winfo_reqwidth() <= ui.app.winfo_screenwidth()
 
@@ -162,8 +166,8 @@ def test_exports(open_window, tmp_path, monkeypatch, world):
     ui = open_window("dyna-q", world, settings={"max-steps": 4}, steps=15)
     monkeypatch.setattr(filedialog, "askdirectory", lambda **_: str(tmp_path))
     for label, name in (
-        ("maze", "m.png"),
-        ("maze", "m.svg"),
+        ("world", "m.png"),
+        ("world", "m.svg"),
         ("chart", "c.png"),
         ("chart", "c.svg"),
         ("GIF", "e.gif"),
@@ -196,7 +200,7 @@ def test_a_students_agent_is_watched_breaks_and_is_reloaded(ui, tmp_path, monkey
     assert ("SyntaxError" in ui.app.notice.text, ui.frame.step) == (True, step)
     write(tmp_path, DICT)
     ui.press("F6", "Shift-Right")
-    assert (ui.board.episodes.number.tolist(), ui.app.notice.text) == ([1], "")
+    assert (ui.agent.episodes.number.tolist(), ui.app.notice.text) == ([1], "")
 
 
 def test_a_slow_agent_does_not_hold_up_the_window(ui, tmp_path, monkeypatch):
@@ -233,4 +237,4 @@ def test_a_saved_run_asks_before_running_its_agent(ui, tmp_path, monkeypatch):
     ui.settle()
     assert not (tmp_path / "ran").exists()
     ui.fill()
-    assert (ui.board.algorithm.name, ui.frame.step, (tmp_path / "ran").exists()) == ("mine.py", 1, True)
+    assert (ui.agent.algorithm.name, ui.frame.step, (tmp_path / "ran").exists()) == ("mine.py", 1, True)

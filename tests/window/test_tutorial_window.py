@@ -76,3 +76,26 @@ def test_the_example_runs_to_its_end(display):
 def test_closing_mid_loop_ends_the_program_quietly(display):
     result = program("-c", EXAMPLE.format(speed=5, close_after=700))
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
+
+
+def test_without_watch_no_number_is_made_up(env):
+    env.wait_visibility()
+    env.update()
+    maze = env.panels.world_panel
+    drawn = [maze.itemcget(item, "text") for item in maze.find_all() if maze.type(item) == "text"]
+    assert drawn.count("0") == 2  # a row's number and a column's
+    assert "env.watch(agent)" in " ".join(texts(env))
+
+
+def test_an_agent_that_hides_in_the_corner_is_explained(env):
+    agent = SARSALambda(range(4))
+    env.watch(agent)
+    for moves in ([2, 1, 2], [1, 2, 1], [0] * 40):
+        s = env.reset()
+        for action, following in pairwise([*moves, 0]):
+            s_, r, _ = env.step(action)
+            agent.learn(str(s), action, r, str(s_), following)
+            s = s_
+    env.speed_control.set_speed(50)
+    env.render()
+    assert "hiding" in env._advice.cget("text") and env._advice.winfo_manager()

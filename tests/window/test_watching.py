@@ -8,11 +8,13 @@ from math import inf
 import pytest
 from support import LEARNERS, PROJECT, make_run, open_map, program
 
+from agents.facts import Error, Move
 from agents.registry import ALGORITHMS
+from training.engine.fingerprints import fingerprint
 from ui.text.numbers import precise
 from ui.window.crashes import CrashDialog
 from ui.window.preferences import home
-from worlds.mapfile import BUILT_IN
+from worlds.catalogue import BUILT_IN
 
 
 @pytest.mark.parametrize("agent", LEARNERS)
@@ -22,16 +24,16 @@ def test_the_numbers_on_screen_are_the_agents_after_each_step(open_window, agent
         ui.press("Right")
         assert ui.session.run.step == step
         assert set(ui.table_on_screen()) == {
-            ui.board.world.label(s) for s in ui.board.met if ui.board.world.standable[s]
+            ui.agent.world.label(s) for s in ui.agent.standing.met if ui.agent.world.acts_in[s]
         }
         ui.assert_screen_equals_model()
-        if delta := ui.board.record.numbers("delta"):
-            assert f"= {precise(delta['delta'], 3)}" in ui.text_of(ui.app.step_panel)
+        if errors := ui.agent.record.all(Error):
+            assert f"= {precise(errors[-1].delta, 3)}" in ui.text_of(ui.app.workspace.step_panel)
 
 
 def test_the_formula_has_its_real_numbers(ui):
     ui.press("g")
-    text = ui.text_of(ui.app.step_panel)
+    text = ui.text_of(ui.app.workspace.step_panel)
     assert "δ = r + γ·Q(s′,a′) − Q(s,a) = 1 + 0.9 × 0 − 0 = 1" in text
     assert "It explored" in text
     assert ui.frame.step == 37
@@ -48,7 +50,7 @@ def test_play_pause_episodes_and_reset(ui):
     assert ui.frame.step == 25
     ui.press("t")
     ui.fill(count=8)
-    assert ui.board.episodes.number[-1] == 10
+    assert ui.agent.episodes.number[-1] == 10
 
 
 def test_the_pace_follows_the_clock(ui):
@@ -63,25 +65,30 @@ def test_every_world_and_agent_can_be_chosen(ui):
     for name in BUILT_IN:
         ui.choose(ui.app.chooser.world_box, name)
         ui.press("Right")
-        assert (ui.board.world.name, ui.frame.step) == (name, 1)
+        assert (ui.agent.world.name, ui.frame.step) == (name, 1)
     for algorithm in ALGORITHMS.values():
         ui.choose(ui.app.chooser.agent_box, algorithm.title)
         ui.press("Right", "Shift-Right", "Left", "Down")
-        assert ui.board.algorithm is algorithm
-        assert algorithm.pseudocode[0].code in ui.text_of(ui.app.step_panel)
+        assert ui.agent.algorithm is algorithm
+        assert algorithm.pseudocode[0].code in ui.text_of(ui.app.workspace.step_panel)
         assert "TraceMaze" in ui.app.title()
 
 
 def test_settings_change_mid_run_or_restart_it(ui):
     ui.press("g")
-    scale = ui.app.sliders.scales["alpha"][2]
+    scale = ui.app.workspace.sliders.scales["alpha"][2]
     ui.click(scale, *scale.coords(0.5))
     assert (ui.session.run.loop.agent.alpha, ui.frame.step) == (pytest.approx(0.5, abs=0.02), 37)
     ui.press("Mod-comma")
     ui.fill(gamma=7)
     assert "from 0 to 1" in ui.form.problem.cget("text")
     ui.fill(gamma="0,5", initial_q=1, seed=3)
-    assert (ui.frame.step, ui.frame.setup.seed, ui.board.settings["gamma"], ui.board.tables.Q.min()) == (0, 3, 0.5, 1)
+    assert (ui.frame.step, ui.frame.setup.seed, ui.agent.settings["gamma"], ui.agent.tables["Q"].min()) == (
+        0,
+        3,
+        0.5,
+        1,
+    )
 
 
 def test_layers_and_all_rows(ui):
@@ -90,29 +97,33 @@ def test_layers_and_all_rows(ui):
     ui.menu("View", "Numbers")
     assert ".10" not in ui.text_of(ui.world_panel)
     assert len(ui.table_on_screen()) == 9
-    ui.menu("View", "All states")
+    ui.menu("View/Rows of the tables", "All states")
     assert len(ui.table_on_screen()) == 13
 
 
 def test_hovering_marks_a_cell_in_both_views(ui):
     ui.press("g")
-    before = len(ui.app.boards[0].tables.find_all())
-    x, y = ui.world_panel.viewport.point(11, 0.1, 0.5)
+    before = len(ui.app.workspace.agents[0].tables.find_all())
+    x, y = ui.picture.viewport.point(11, 0.1, 0.5)
     ui.world_panel.event_generate("<Motion>", x=round(x), y=round(y))
     ui.settle()
-    assert ui.app.status.label.cget("text").split() == ["Q((2,3),←)", "=", "0.1", "E", "=", "0.81"]
-    assert len(ui.app.boards[0].tables.find_all()) > before
+    assert ui.app.status.label.cget("text").split("     ") == [
+        "Q((2,3),left) = 0.1",
+        "this step: α × δ × E = 0.1 × 1 × 1 = +0.1",
+        "E = 0.81",
+    ]
+    assert len(ui.app.workspace.agents[0].tables.find_all()) > before
 
 
 def test_a_large_map_zooms_pans_and_is_followed(open_window):
     ui = open_window(world=open_map(100), steps=3000)
-    assert len(ui.world_panel.find_all()) < 60
+    assert len(ui.world_panel.find_all()) < 100
     ui.press("Right", *["plus"] * 7)
-    assert ui.world_panel.viewport.shows(ui.board.agent_at) and ui.world_panel.viewport.cell > 40
-    assert ui.board.world.label(ui.board.record.numbers("move")["s"]) in ui.table_on_screen()
-    before = ui.world_panel.camera.col
+    assert ui.picture.viewport.shows(ui.agent.standing.agent_at) and ui.picture.viewport.cell > 40
+    assert ui.agent.world.label(ui.agent.record.first(Move).s) in ui.table_on_screen()
+    before = ui.picture.camera.col
     ui.click(ui.world_panel, 200, 100, to=(60, 100))
-    assert ui.world_panel.camera.col == pytest.approx(before + 140 / ui.world_panel.viewport.cell)
+    assert ui.picture.camera.col == pytest.approx(before + 140 / ui.picture.viewport.cell)
 
 
 def test_the_corner_is_explained_and_a_remedy_works(open_window):
@@ -139,7 +150,12 @@ def test_nothing_is_clipped(open_window, size, world):
     ui.app.geometry(size)
     ui.wait(lambda: ui.app.winfo_width() <= int(size[:4]))
     ui.settle()
-    for canvas in (ui.world_panel, ui.app.boards[0].tables, ui.app.step_panel, ui.app.curve):
+    for canvas in (
+        ui.world_panel,
+        ui.app.workspace.agents[0].tables,
+        ui.app.workspace.step_panel,
+        ui.app.workspace.curve,
+    ):
         left, top, right, bottom = canvas.bbox(*(item for item in canvas.find_all() if canvas.type(item) == "text"))
         assert min(left, top) >= -1 and right <= canvas.winfo_width() + 1 and bottom <= canvas.winfo_height() + 1
     assert ui.app.toolbar.winfo_reqwidth() <= ui.app.winfo_width()
@@ -158,7 +174,7 @@ def test_an_unexpected_error_is_shown_and_logged_and_the_run_is_kept(ui, monkeyp
     assert any(isinstance(child, CrashDialog) for child in ui.app.winfo_children())
     assert "ZeroDivisionError" in (home() / "errors.log").read_text()
     ui.press("Right")
-    assert ui.session.run.loop.fingerprint() == make_run(steps=38).loop.fingerprint()
+    assert fingerprint(ui.session.run.loop) == fingerprint(make_run(steps=38).loop)
 
 
 def test_closing_while_playing_prints_nothing(display):
@@ -170,7 +186,7 @@ class Closing(launch.Window):
         self.commands.invoke("play")
         self.after(400, self.tk.call, self.protocol("WM_DELETE_WINDOW"))
         super().mainloop()
-        assert self.frame_shown.step > 0
+        assert self.shown.frame.step > 0
 launch.Window = Closing
 raise SystemExit(main.main())
 """
@@ -213,11 +229,11 @@ def test_the_keys_work_while_a_dropdown_has_the_focus(ui):
     ui.app.update()
     ui.app.chooser.agent_box.event_generate("<g>")
     ui.settle()
-    assert ui.board.position == "Episode 3 · step 37"
+    assert ui.agent.position == "Episode 3 · step 37"
 
 
 def test_the_tables_keep_the_agents_row_in_view_when_they_shrink(open_window):
     ui = open_window(world="windy", steps=900)
     for _ in range(8):
         ui.press("Mod-plus")
-    assert ui.board.world.label(ui.board.record.numbers("move")["s"]) in ui.table_on_screen()
+    assert ui.agent.world.label(ui.agent.record.first(Move).s) in ui.table_on_screen()

@@ -7,7 +7,7 @@ from agents.description import Value
 from agents.learners.base import Learner
 from training.analysis.frames import AgentFrame
 from training.engine.setup import Setup
-from worlds.grid import World
+from worlds.grid import Grid
 
 PATIENCE = 30  # steps of an episode before a corner counts as hiding
 
@@ -22,7 +22,7 @@ class Remedy:
         agents = list(setup.agents)
         agents[side] = agents[side].changed({n: v for n, v in self.settings.items() if n in agents[side].settings})
         world = setup.world
-        if self.step_reward is not None and isinstance(world, World):
+        if self.step_reward is not None and isinstance(world, Grid):
             rules = replace(world.rules, step_reward=self.step_reward)
             world = replace(world, rules=rules, name=f"{world.name}, steps {self.step_reward:g}")
         return replace(setup, world=world, agents=tuple(agents))
@@ -43,24 +43,24 @@ def _possible(remedies: list[Remedy], settings: Mapping[str, Value]) -> list[Rem
     return [r for r in remedies if r.step_reward is not None or changes_something(*next(iter(r.settings.items())))]
 
 
-def hiding(board: AgentFrame) -> Advice | None:
+def hiding(frame: AgentFrame) -> Advice | None:
     """Whether the greedy actions keep the agent in a few cells where nothing happens, before it has found a goal."""
-    world = board.world
-    if not issubclass(board.algorithm, Learner) or board.goals or board.episode_steps < PATIENCE:
+    world, here = frame.world, frame.standing.agent_at
+    if frame.tables.chosen is not None or frame.standing.goals or frame.episode_steps < PATIENCE:
         return None
-    if world.rules.step_reward or board.agent_at is None or not world.standable[board.agent_at]:
+    if not isinstance(world, Grid) or world.usual_reward or here is None or not world.acts_in[here]:
         return None
-    corner, frontier = {board.agent_at}, [board.agent_at]
+    corner, frontier = {here}, [here]
     while frontier:
-        row = board.tables.Q[s := frontier.pop()].tolist()
-        for a in range(4):
+        s = frontier.pop()
+        for a in frame.tables.best([s])[0].nonzero()[0]:
             to, reward, terminal = world.table[s][a]
-            if row[a] == max(row) and to not in corner:
-                if terminal or reward or len(corner) > 8:
-                    return None
+            if terminal or reward or len(corner) > 8:
+                return None
+            if to not in corner:
                 corner.add(to)
                 frontier.append(to)
-    if board.tables.Q[list(corner)].min() >= 0:
+    if frame.tables.estimate.array[list(corner)][world.offered[list(corner)]].min() >= 0:
         return None
     remedies = [
         Remedy("Initial Q 0.5", {"initial-q": 0.5}),
@@ -70,21 +70,21 @@ def hiding(board: AgentFrame) -> Advice | None:
     return Advice(
         "The agent is hiding, and that is not a bug. An early trap made the moves that lead out look bad, and staying "
         "here costs nothing, so only exploring gets it out.",
-        _possible(remedies, board.settings),
+        _possible(remedies, frame.settings),
     )
 
 
-def diverged(board: AgentFrame, halted: str) -> Advice:
-    if not issubclass(board.algorithm, Learner):
-        return Advice(halted, _possible([Remedy("γ 0.99", {"gamma": 0.99})], board.settings))
-    alpha = float(board.settings.get("alpha", 0))
-    largest = max(board.tables.traces.values(), default=0.0)
+def diverged(frame: AgentFrame, halted: str) -> Advice:
+    if not issubclass(frame.algorithm, Learner):
+        return Advice(halted, _possible([Remedy("γ 0.99", {"gamma": 0.99})], frame.settings))
+    alpha = float(frame.settings.get("alpha", 0))
+    largest = max(frame.tables.traces.values(), default=0.0)
     why = "Each update overshoots its target by more than the last."
-    if board.settings.get("trace") == "accumulating":
+    if frame.settings.get("trace") == "accumulating":
         why = (
             f"Accumulating traces grow with every revisit (the largest is now {largest:.3g}). Once α × trace passes 2, "
             "an update overshoots by more than the error it corrects."
         )
     smaller = float(f"{alpha / 5:.2g}")
     remedies = [Remedy("Replacing traces", {"trace": "replacing"}), Remedy(f"α {smaller:g}", {"alpha": smaller})]
-    return Advice(f"{halted} {why}", _possible(remedies, board.settings))
+    return Advice(f"{halted} {why}", _possible(remedies, frame.settings))

@@ -9,23 +9,20 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
 from math import prod
-from multiprocessing import get_context
 from typing import Any
 
 import numpy as np
 
-from agents.description import AlgorithmSource, Value
+from agents.description import Algorithm, AlgorithmSource, Value
 from agents.learners.base import Learner
 from training.analysis.labels import file_names, labels, numbered_where_alike
 from training.analysis.statistics import RunningMean
 from training.engine.jobs import Job, Progress
-from training.engine.learning import Learning
 from training.engine.loop import FOREVER
 from training.engine.setup import AgentSpec, Setup, require_settings
-from training.engine.workers import die_with
+from training.engine.workers import WorkerContext, die_with
 from worlds.errors import InputError
-from worlds.grid import World
-from worlds.mapfile import parse_map
+from worlds.finite import World
 
 MAX_RUNS = 100_000
 MAX_POINTS = 5_000_000  # episodes × curves
@@ -97,16 +94,16 @@ class Comparison:
         """Fill in the curves. Batches are the same, and are added in the same order, for any number of workers."""
         total, done = self.runs * len(self.variants), 0
         workers = min(workers or os.cpu_count() or 1, total, 61)  # Windows can wait on no more than 61
-        context = get_context("spawn")
+        context = WorkerContext()
         lifeline, our_end = context.Pipe(duplex=False)
-        pool = ProcessPoolExecutor(workers, context, initializer=die_with, initargs=(lifeline,))
+        pool = ProcessPoolExecutor(workers, context, initializer=_set_up_worker, initargs=(lifeline, self.world))
         batches = self._batches()
         pending: deque[tuple[Variant, Future[np.ndarray]]] = deque()
         try:
             while done < total:
                 for variant, seeds in islice(batches, 4 * workers - len(pending)):
                     spec = variant.spec
-                    task = self.world.text, spec.algorithm.source_of(), spec.settings, seeds, self.episodes
+                    task = spec.algorithm.source_of(), spec.settings, seeds, self.episodes
                     pending.append((variant, pool.submit(_play_batch, *task)))
                 wait([pending[0][1]], timeout=0.005)
                 while pending and pending[0][1].done():
@@ -131,22 +128,28 @@ class Comparison:
             first = last
 
 
+_worlds: list[World] = []  # in a worker: the comparison's, which is sent only once
+
+
+def _set_up_worker(lifeline: Any, world: World) -> None:
+    die_with(lifeline)
+    _worlds.append(world)
+
+
 @cache
-def _prepared(map_text: str, agent: AlgorithmSource) -> tuple[World, Any]:
-    return parse_map(map_text), agent.load()
+def _loaded(agent: AlgorithmSource) -> type[Algorithm]:
+    return agent.load()
 
 
-def _play_batch(
-    map_text: str, agent: AlgorithmSource, settings: dict[str, Value], seeds: range, episodes: int
-) -> np.ndarray:
-    world, algorithm = _prepared(map_text, agent)
+def _play_batch(agent: AlgorithmSource, settings: dict[str, Value], seeds: range, episodes: int) -> np.ndarray:
+    world, algorithm = _worlds[0], _loaded(agent)
     curves = np.full((len(seeds), len(MEASURES), episodes), np.nan)
     for run, seed in enumerate(seeds):
-        results: list[tuple[float, int]] = []
         loop = AgentSpec(algorithm, settings).start(world, seed)
-        assert isinstance(loop, Learning)
-        loop.on_episode = lambda _, steps, earned, __, add=results.append: add((earned, steps))
         loop.advance(FOREVER, episodes)
+        loop.check_values()
         loop.agent.close()
-        curves[run, :, : len(results)] = np.transpose(results) if results else 0
+        whole = min(loop.finished, episodes - 1) if loop.halted else episodes  # a diverged run has no last episode
+        steps, returns, _ = loop.log.listed.columns(whole)
+        curves[run, :, :whole] = returns, steps
     return curves

@@ -2,36 +2,40 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from agents.description import Value
 from agents.learners.base import Learner
-from agents.planners.model import Model, best_actions, settled
+from agents.planners.ties import best_actions, ending_soonest, shared_among
+from agents.planners.value_iteration import ValueIteration
 from agents.settings import EPSILON, GAMMA
 from training.engine.jobs import Job, Progress
 from training.engine.learning import Learning
-from training.engine.loop import Loop, Watch
-from training.engine.planning import MOST_SWEEPS
+from training.engine.loop import FOREVER, Loop, Step, Watch
+from training.engine.planning import Planning
+from training.engine.sheets import as_array
 from worlds.errors import InputError
-from worlds.grid import World
+from worlds.finite import World
 
 POINTS = 200
 
 
-def exact_values(world: World, gamma: float, epsilon: float) -> Job[np.ndarray]:
-    """Q[cell, a] of the best ε-greedy policy, which at ε = 0 is Q*. Sutton and Barto, section 5.4."""
-    model = Model(world)
-    if gamma == 1:
-        _ = model.idle
-    V = np.zeros(model.size)
-    for sweep in range(MOST_SWEEPS):
-        Q = model.action_values(V, gamma)
-        old, V = V, (1 - epsilon) * Q.max(axis=0) + epsilon * Q.mean(axis=0)
-        if settled(float(np.abs(V - old).max()), V):
-            return model.by_cell(Q)
-        yield Progress("Working out the exact values", sweep)
-    raise InputError(f"The exact values still move after {MOST_SWEEPS:,} sweeps. Use a smaller gamma.")
+class SoftValueIteration(ValueIteration):
+    """The values of the best ε-greedy policy, which at ε = 0 are the optimal ones. Sutton and Barto, section 5.4."""
+
+    epsilon = 0.0
+
+    def back_up(self, Q: np.ndarray) -> np.ndarray:
+        if not self.epsilon:
+            return super().back_up(Q)
+        return (1 - self.epsilon) * Q.max(axis=0) + self.epsilon * self.expected(shared_among(self.offered), Q)
+
+
+class Exact(NamedTuple):
+    values: np.ndarray  # shaped like the learner's estimate
+    best: np.ndarray  # [s, a] → whether the action is one of the best
 
 
 @dataclass(frozen=True)
@@ -44,45 +48,58 @@ class ExactTarget:
 
     @classmethod
     def of(cls, world: World, learner: type[Learner], settings: Mapping[str, Value]) -> "ExactTarget":
-        known = {
-            "gamma": GAMMA.default,
-            "epsilon": EPSILON.default,
-            **getattr(learner, "fixed_settings", {}),
-            **settings,
-        }
+        known = {"gamma": GAMMA.default, "epsilon": EPSILON.default, **learner.fixed_settings, **settings}
         return cls(world, float(known["gamma"]), float(known["epsilon"]) if learner.on_policy else 0.0)
 
     @property
     def name(self) -> str:
         return f"best Q at ε = {self.epsilon:g}" if self.epsilon else "Q*"
 
+    def solve(self) -> Job[Exact]:
+        planner = SoftValueIteration(self.world, {"gamma": self.gamma})
+        planner.epsilon = self.epsilon
+        planning = Planning(planner, self.world, 0)
+        while not planner.converged:
+            if planning.halted:
+                raise InputError(planning.halted)
+            planning.advance(FOREVER)
+            yield Progress("Working out the exact values", planning.sweeps)
+        best = best_actions(planner.Q, tolerance=1e-8)
+        if self.gamma < 1:  # undiscounted, a longer way that ties is no worse
+            best = ending_soonest(self.world, best)
+        return Exact(self.world.by_state(planner.Q), self.world.by_state(best) > 0)
+
 
 class ExactError:
     """Observes a run, noting the root-mean-square error at evenly spaced steps."""
 
-    def __init__(self, side: Learning, question: ExactTarget, Q: np.ndarray, steps: int) -> None:
-        self.side, self.question, self.Q = side, question, Q
-        self.best = best_actions(Q.T, tolerance=1e-8).T
+    def __init__(self, side: Learning, target: ExactTarget, exact: Exact, steps: int) -> None:
+        self.side, self.target, self.exact = side, target, exact
+        self.counted = target.world.offered if exact.values.ndim == 2 else target.world.acts_in
         self.covered = 0
         self.stride = 1 << (steps // POINTS).bit_length()
-        self.points = [(0, self.error(np.full(Q.shape, side.agent.initial_q)))]
+        self.points = [(0, self.size_of_error(np.full(exact.values.shape, side.agent.initial_value)))]
 
-    def error(self, Q: np.ndarray) -> float:
-        return float(np.sqrt(np.mean((Q - self.Q)[self.question.world.standable] ** 2)))
+    def errors(self, estimate: np.ndarray) -> np.ndarray:
+        return np.subtract(estimate, self.exact.values, out=np.zeros(estimate.shape), where=self.counted)
 
-    def wrong_cells(self, Q: np.ndarray) -> np.ndarray:
+    def size_of_error(self, estimate: np.ndarray) -> float:
+        return float(np.sqrt(np.mean(self.errors(estimate)[self.counted] ** 2)))
+
+    def wrong_states(self, Q: np.ndarray) -> np.ndarray:
         """Where an action that the learner counts as greedy is not one of the best."""
         greedy = Q.max(axis=1, keepdims=True) == Q
-        return (greedy & ~self.best).any(axis=1) & self.question.world.standable
+        return (greedy & ~self.exact.best).any(axis=1) & self.target.world.acts_in
 
     def watcher(self, side: Loop) -> Watch | None:
-        comparable = (side.world.rows, side.world.cols) == (self.question.world.rows, self.question.world.cols)
+        comparable = side.world.numbered_like(self.target.world)
 
-        def watch(step: int, *_: object) -> None:
-            if step == self.covered + 1:
-                self.covered = step
-                if step % self.stride == 0 and comparable:
-                    self.points.append((step, self.error(self.side.values())))
+        def watch(step: Step) -> None:
+            if step.number == self.covered + 1:
+                self.covered = step.number
+                if step.number % self.stride == 0 and comparable:
+                    estimate = as_array(getattr(side.agent, side.agent.tables[0].attribute))
+                    self.points.append((step.number, self.size_of_error(estimate)))
                     if len(self.points) > 2 * POINTS:
                         self.stride *= 2
                         self.points = [point for point in self.points if point[0] % self.stride == 0]

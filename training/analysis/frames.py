@@ -1,38 +1,41 @@
 """A frame is a copy of all that the window draws, so drawing never touches a run that may be moving on."""
 
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
-from agents.description import Algorithm, Value
+from agents.description import Algorithm, Table, Value
+from agents.facts import Begin, Choice, Move
 from training.analysis.exact import ExactError
 from training.analysis.provenance import Provenance, Update
 from training.engine.breakpoints import Breakpoint
 from training.engine.episodes import Episodes
 from training.engine.interventions import Change
-from training.engine.learning import OVER, Learning
-from training.engine.loop import Loop, Tables, Words
-from training.engine.planning import Planning
+from training.engine.loop import Loop, Standing, Words
 from training.engine.record import Record
 from training.engine.run import Run
 from training.engine.setup import Setup
+from training.engine.sheets import Tables
+from worlds.finite import Key, World
+
+NOWHERE = Standing()
 
 
 @dataclass(frozen=True)
 class ExactView:
     name: str
-    error: np.ndarray  # Q minus the exact values
-    wrong: np.ndarray
+    error: np.ndarray  # the estimate minus the exact values
+    wrong: np.ndarray  # [s] → whether a greedy action there is not one of the best
     points: list[tuple[int, float]]
 
 
 @dataclass(frozen=True)
 class History:
-    """One Q value over the whole run."""
+    """One value over the whole run."""
 
-    cell: tuple[int, int]
-    action: int
+    table: Table
+    key: Key
+    action: int | None
     initial: float
     updates: list[Update]
     traces: list[tuple[int, float]]
@@ -42,29 +45,30 @@ class History:
 class AgentFrame:
     """One agent and its world."""
 
-    world: Any
+    world: World
     tables: Tables
     algorithm: type[Algorithm] = Algorithm
     settings: dict[str, Value] = field(default_factory=dict)
     position: str = ""
-    agent_at: int | None = None
-    next_start: int | None = None  # given between episodes
-    met: list[int] | None = None  # in the order of meeting; None where every state is known from the start
+    standing: Standing = NOWHERE
     record: Record | None = None
     episodes: Episodes | None = None
+    words: Words | None = None
     episode_steps: int = 0
-    goals: int = 0
-    truth: ExactView | None = None
+    halted: str | None = None
+    exact: ExactView | None = None
     history: History | None = None
 
 
 @dataclass(frozen=True)
 class Frame:
     setup: Setup
+    given_world: World  # as the user last gave it, before any change at a set step
     words: Words
     step: int
     end: int
-    boards: list[AgentFrame]
+    lost_until: int
+    agents: list[AgentFrame]
     timeline: Episodes
     changes: list[Change]
     driven: list[int]
@@ -79,10 +83,12 @@ def capture(run: Run) -> Frame:
     records = run.records or [None, None]
     return Frame(
         setup=run.setup,
+        given_world=run.given_world,
         words=loop.words,
         step=run.step,
         end=branch.end,
-        boards=[_board(run, side, record) for side, record in zip(loop.sides, records)],
+        lost_until=run.lost_until,
+        agents=[_agent_frame(run, side, record) for side, record in zip(loop.sides, records)],
         timeline=loop.sides[0].log.sample(branch.end, most=1000),
         changes=list(branch.changes),
         driven=[step for step in branch.actions if step <= branch.end],
@@ -93,38 +99,33 @@ def capture(run: Run) -> Frame:
     )
 
 
-def _board(run: Run, side: Loop, record: Record | None) -> AgentFrame:
-    tables = record.tables if record and record.tables else side.tables()
-    mover = side.walk if isinstance(side, Planning) else side
-    agent_at = next_start = None
-    if isinstance(mover, Learning):
-        agent_at = mover.last_move[1]
-        if record and record.paused_at is not None and not record.numbers("move"):
-            agent_at = record.entries[0].numbers["s"]
-        elif mover.state == OVER:
-            next_start = mover.next_start
-    truth = history = None
-    for observer in run.observers:
-        if isinstance(observer, ExactError) and observer.side is side and observer.question.world == side.world:
-            points = [point for point in observer.points if point[0] < run.step] + [
-                (run.step, observer.error(tables.Q))
-            ]
-            truth = ExactView(observer.question.name, tables.Q - observer.Q, observer.wrong_cells(tables.Q), points)
-        elif isinstance(observer, Provenance) and observer.side is side and observer.covered >= run.step:
-            history = History(observer.cell, observer.action, observer.initial, observer.updates[:], observer.traces[:])
+def _agent_frame(run: Run, side: Loop, record: Record | None) -> AgentFrame:
+    tables, standing = record.tables if record and record.tables else side.tables(), side.standing()
+    if record and not record.first(Move) and (before_the_move := record.first(Begin) or record.first(Choice)):
+        standing = standing._replace(agent_at=before_the_move.s, next_start=None)
+    exact = history = None
+    for seen in run.observers:
+        if isinstance(seen, ExactError) and seen.side is side and seen.target.world == side.world:
+            exact = _exact_view(seen, tables.estimate.array, run.step)
+        elif isinstance(seen, Provenance) and seen.side is side and seen.covered >= run.step:
+            history = History(seen.table, seen.key, seen.action, seen.initial, seen.updates[:], seen.traces[:])
     return AgentFrame(
         world=side.world,
         tables=tables,
         algorithm=type(side.agent),
         settings=side.agent.current_settings(),
         position=side.position(),
-        agent_at=agent_at,
-        next_start=next_start,
-        met=list(side.met) if isinstance(side, Learning) else None,
+        standing=standing,
         record=record,
         episodes=side.log.sample(run.step),
+        words=side.words,
         episode_steps=side.step - side.began,
-        goals=side.totals[1] if isinstance(side, Learning) else 0,
-        truth=truth,
+        halted=side.halted,
+        exact=exact,
         history=history,
     )
+
+
+def _exact_view(seen: ExactError, estimate: np.ndarray, step: int) -> ExactView:
+    points = [*(point for point in seen.points if point[0] < step), (step, seen.size_of_error(estimate))]
+    return ExactView(seen.target.name, seen.errors(estimate), seen.wrong_states(estimate), points)

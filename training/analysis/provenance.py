@@ -1,10 +1,12 @@
-"""Why is this number what it is? Every step that changed one Q value, and that pair's trace over time."""
+"""Why is this number what it is? Every step that changed one value, and its trace over time."""
 
 from bisect import bisect_right
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
-from training.engine.loop import Loop, Watch
+from agents.description import Table
+from training.engine.loop import Loop, Step, Watch
+from worlds.finite import Key
 
 MOST = 50_000  # past this, the oldest updates are merged in twos, which keeps their sum
 
@@ -25,9 +27,11 @@ class Update(NamedTuple):
 
 
 class Provenance:
-    def __init__(self, side: Loop, cell: tuple[int, int], action: int) -> None:
-        self.side, self.cell, self.action = side, cell, action
-        self.initial = float(getattr(side.agent, "initial_q", 0.0))
+    """Observes a run, noting each step on which one value changes."""
+
+    def __init__(self, side: Loop, table: Table, key: Key, action: int | None) -> None:
+        self.side, self.table, self.key, self.action = side, table, key, action
+        self.initial = side.agent.initial_value
         self.covered = 0
         self.updates: list[Update] = []
         self.traces: list[tuple[int, float]] = []  # (step, trace), whenever it changed
@@ -35,21 +39,24 @@ class Provenance:
     def watcher(self, side: Loop) -> Watch | None:
         if side is not self.side:
             return None
-        state, action = side.world.state_at(*self.cell), self.action
+        state, action = side.world.state_with(self.key), self.action
+        if state is not None and action is not None and side.world.acts_in[state]:
+            state = state if side.world.offered[state, action] else None  # an edit may have taken the action away
+        read, read_trace = side.row_reader(state or 0, self.table), side.trace_reader()
 
-        def watch(step: int, s: int, a: int, r: float, s2: int, delta: float, reason: str, ending: str | None) -> None:
-            if step != self.covered + 1:
+        def watch(step: Step) -> None:
+            if step.number != self.covered + 1:
                 return
-            self.covered = step
+            self.covered = step.number
             if state is None:
                 return
             before = self.updates[-1].after if self.updates else self.initial
-            if (after := side.row(state)[action]) != before:
-                self.updates.append(Update(step, s, a, r, delta, before, after))
+            if (after := read()[action or 0]) != before:
+                self.updates.append(Update(step.number, step.s, step.a, step.r, step.delta, before, after))
                 if len(self.updates) > MOST:
                     self._merge_oldest()
-            if (trace := side.trace(state, action)) != (self.traces[-1][1] if self.traces else 0.0):
-                self.traces.append((step, trace))
+            if (trace := read_trace(state, action)) != (self.traces[-1][1] if self.traces else 0.0):
+                self.traces.append((step.number, trace))
                 if len(self.traces) > MOST:
                     old = self.traces[: MOST // 2]
                     self.traces[: MOST // 2] = [max(two, key=itemgetter(1)) for two in zip(old[::2], old[1::2])]

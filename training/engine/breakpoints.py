@@ -1,154 +1,176 @@
-"""Breakpoints are data: a kind, and perhaps a cell, an action and a number. Each becomes a small test of a step."""
+"""Breakpoints are data: a kind, and perhaps a state, an action and a number. Each becomes a small test of a step."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
-from agents.learners.base import EXPLORED
-from training.engine.loop import Loop, Watch, Watcher
+from agents.description import Algorithm
+from agents.facts import Reason
+from training.engine.loop import NO_ACTION, Loop, Step, Watch, Watcher
+from training.engine.planning import IMPROVEMENT
 from worlds.errors import InputError, nearest
-from worlds.grid import ARROWS, World
+from worlds.finite import Key, World
+
+T = TypeVar("T")
 
 
 class Kind(NamedTuple):
     label: str  # in the form
     sentence: str
-    needs: tuple[str, ...] = ()  # of "cell", "action" and "number"
+    watch: Callable[["Breakpoint", Loop], Watch]  # makes a test that gives the breakpoint on a step where it fires
+    needs: tuple[str, ...] = ()  # of "state", "action" and "number"
     may_have: tuple[str, ...] = ()
-    on_slots: bool = False
-
-
-KINDS = {
-    "enter": Kind("Entering a cell", "entering {cell}", ("cell",)),
-    "q-change": Kind("A Q value changes", "Q({cell}, {action}) changes", ("cell",), ("action",)),
-    "flip": Kind("A cell's greedy action flips", "the greedy action of {cell} flips", ("cell",)),
-    "reward": Kind("A reward", "a reward {equal}", may_have=("number",), on_slots=True),
-    "delta": Kind("|δ| above", "|δ| above {number}", ("number",)),
-    "trace": Kind("A trace above", "a trace above {number}{within}", ("number",), ("cell", "action")),
-    "explore": Kind("An exploratory move", "an exploratory move"),
-    "episode-end": Kind("Any episode's end", "the end of an episode"),
-    "episode": Kind("The end of episode number", "the end of episode {number}", ("number",)),
-    "step": Kind("Step number", "step {number}", ("number",), on_slots=True),
-}
-
-
-def kinds_for(algorithms: Sequence[type], world: object) -> dict[str, Kind]:
-    """The usual kinds, and one for each event that these agents count."""
-    events = {
-        name: Kind(text.capitalize(), text) for a in algorithms for name, text in getattr(a, "events", {}).items()
-    }
-    return {
-        name: kind
-        for name, kind in (KINDS | events).items()
-        if (kind.on_slots or isinstance(world, World))
-        and not all(name in getattr(algorithm, "keeps_to_itself", ()) for algorithm in algorithms)
-    }
 
 
 @dataclass(frozen=True)
 class Breakpoint:
     kind: str
-    cell: tuple[int, int] | None = None
+    state: Key | None = None
     action: int | None = None
     number: float | None = None
     enabled: bool = True
 
-    def check(self, kinds: dict[str, Kind]) -> "Breakpoint":
+    def check(self, kinds: dict[str, Kind], world: World) -> "Breakpoint":
         if self.kind not in kinds:
             raise InputError(f"There is no kind of breakpoint called {self.kind}. {nearest(self.kind, kinds)}")
         for need in kinds[self.kind].needs:
             if getattr(self, need) is None:
-                raise InputError(f"This breakpoint needs a {need}.")
+                raise InputError(f"This breakpoint needs a {world.noun if need == 'state' else need}.")
         if self.kind in ("step", "episode") and ((self.number or 0) < 1 or (self.number or 0) % 1):
             raise InputError(f"Steps and episodes are whole numbers from 1, not {self.number:g}.")
         return self
 
-    def describe(self, kinds: dict[str, Kind]) -> str:
-        cell = "({},{})".format(*self.cell) if self.cell else ""
-        action = "any" if self.action is None else ARROWS[self.action]
+    def describe(self, kinds: dict[str, Kind], world: World) -> str:
+        state = key_text(self.state) if self.state else ""
+        action = "any" if self.action is None else world.actions[self.action]
         number = "" if self.number is None else f"{self.number:,.12g}"
         return kinds[self.kind].sentence.format(
-            cell=cell,
+            state=state,
             action=action,
             number=number,
-            equal=f"of {number}" if number else "other than the step reward",
-            within=f" at {cell} {action}" if cell else "",
+            equal=f"of {number}" if number else "other than the usual one",
+            within=f" at {state} {action}" if state else "",
         )
 
     def watcher(self, side: Loop) -> Watch | None:
-        """A test that returns this breakpoint on a step where it fires."""
-        kind, number, world = self.kind, self.number or 0.0, side.world
-        cell = world.state_at(*self.cell) if self.cell else None
-        if self.cell and cell is None:
+        if self.state and side.world.state_with(self.state) is None:
             return None  # the map has been made smaller
+        return (KINDS[self.kind].watch if self.kind in KINDS else _counted)(self, side)
 
-        if kind == "enter":
-            return self._entering(side, cell or 0)
-        if kind == "reward":
-            if self.number is not None:
-                return lambda step, s, a, r, s2, delta, reason, ending: r == number and a >= 0 and self
-            usual = world.rules.step_reward if isinstance(world, World) else 0
-            return lambda step, s, a, r, s2, delta, reason, ending: r != usual and a >= 0 and self
-        if kind == "delta":
-            return lambda step, s, a, r, s2, delta, reason, ending: abs(delta) > number and self
-        if kind == "trace":  # only the pair just visited can have risen
-            return lambda step, s, a, r, s2, delta, reason, ending: (
-                cell in (None, s) and self.action in (None, a) and side.trace(s, a) > number and self
-            )
-        if kind == "explore":
-            return lambda step, s, a, r, s2, delta, reason, ending: reason == EXPLORED and self
-        if kind == "episode-end":
-            return lambda step, s, a, r, s2, delta, reason, ending: ending and self
-        if kind == "episode":
-            return lambda step, s, a, r, s2, delta, reason, ending: ending and side.finished == number and self
-        if kind == "step":
-            return lambda step, s, a, r, s2, delta, reason, ending: step == number and self
-        if cell is None:
-            return self._on_change(lambda: getattr(side.agent, kind, 0))
-        if kind == "flip":
-            return self._on_change(lambda: side.row(cell), _greedy_actions)
-        return self._on_change(lambda: side.row(cell), None if self.action is None else lambda row: row[self.action])
-
-    def _entering(self, side: Loop, cell: int) -> Watch:
-        world = side.world
-        if world.arrivals[cell][0] == cell:  # a planner "enters" the cell that it backs up, with no action
-            return lambda step, s, a, r, s2, delta, reason, ending: s2 == cell and (s != s2 or a < 0) and self
-        # A cliff sends the agent straight back to a start, so it shows only in the move and the reward.
-        falls = {
-            (s, a) for s in world.states if abs(s % world.cols - cell % world.cols) <= 1
-            for a in range(4) for _, heading in world.headings(a) if world.landings[heading, s] == cell
-        }  # fmt: skip
-        penalty, starts = world.rules.cliff_reward, set(world.starts)
-        return lambda step, s, a, r, s2, delta, reason, ending: (
-            r == penalty and s2 in starts and (s, a) in falls and self
-        )
-
-    def _on_change(self, read: Callable[[], Any], aspect: Callable[[Any], Any] | None = None) -> Watch:
-        """Fires when an aspect of what `read` gives is no longer what it was."""
-
-        def copied(value: Any) -> Any:
-            return value[:] if isinstance(value, list) else value
-
-        last = copied(read())
-
-        def watch(step: int, s: int, a: int, r: float, s2: int, delta: float, reason: str, ending: str | None) -> Any:
-            nonlocal last
-            now = read()
-            if now == last:
-                return None
-            before, last = last, copied(now)
-            return (aspect is None or aspect(before) != aspect(now)) and self
-
-        return watch
+    def state_in(self, world: World) -> int:
+        return world.state_with(self.state or ()) or 0
 
 
-def _greedy_actions(row: list[float]) -> list[bool]:
-    best = max(row)
-    return [value == best for value in row]
+def key_text(key: Key) -> str:
+    return str(key[0]) if len(key) == 1 else f"({','.join(map(str, key))})"
+
+
+def _entering(point: Breakpoint, side: Loop) -> Watch:
+    state = point.state_in(side.world)
+    if falls := side.world.falls_into(state):
+        starts = set(side.world.starts)
+        return lambda step: (step.s, step.a, step.r) in falls and step.s2 in starts and point
+    # A planner "enters" the state that it backs up, with no action.
+    return lambda step: step.s2 == state and (step.s != state or step.a == NO_ACTION) and point
+
+
+def _on_change(point: Breakpoint, read: Callable[[], Sequence[T]], aspect: Callable[[Sequence[T]], object]) -> Watch:
+    """Fires when an aspect of what `read` gives is no longer what it was."""
+    last = list(read())
+
+    def watch(_: Step) -> object:
+        nonlocal last
+        now = read()
+        if now == last:
+            return None
+        before, last = last, list(now)
+        return aspect(before) != aspect(last) and point
+
+    return watch
+
+
+def _value_changes(point: Breakpoint, side: Loop) -> Watch:
+    action = None if side.agent.tables[0].by == "state" else point.action
+    return _on_change(
+        point, side.row_reader(point.state_in(side.world)), lambda row: row if action is None else row[action]
+    )
+
+
+def _greedy_flips(point: Breakpoint, side: Loop) -> Watch:
+    return _on_change(point, side.row_reader(point.state_in(side.world)), lambda row: [q == max(row) for q in row])
+
+
+def _counted(point: Breakpoint, side: Loop) -> Watch:
+    return _on_change(point, lambda: [getattr(side.agent, point.kind, 0)], list)
+
+
+def _reward(point: Breakpoint, side: Loop) -> Watch:
+    usual = side.world.usual_reward
+    if point.number is None:
+        return lambda step: step.r != usual and step.a != NO_ACTION and point
+    return lambda step: step.r == point.number and step.a != NO_ACTION and point
+
+
+def _error_above(point: Breakpoint, side: Loop) -> Watch:
+    number = point.number or 0.0
+    return lambda step: abs(step.delta) > number and point
+
+
+def _trace_above(point: Breakpoint, side: Loop) -> Watch:
+    """Only the pair just visited can have risen."""
+    state, number, trace = point.state_in(side.world) if point.state else None, point.number or 0.0, side.trace_reader()
+    return lambda step: (
+        trace(step.s, step.a) > number and state in (None, step.s) and point.action in (None, step.a) and point
+    )
+
+
+def _explores(point: Breakpoint, side: Loop) -> Watch:
+    return lambda step: step.reason == Reason.EXPLORED and point
+
+
+def _any_end(point: Breakpoint, side: Loop) -> Watch:
+    return lambda step: step.ending and point
+
+
+def _that_end(point: Breakpoint, side: Loop) -> Watch:
+    return lambda step: step.ending and side.finished == point.number and point
+
+
+def _that_step(point: Breakpoint, side: Loop) -> Watch:
+    return lambda step: step.number == point.number and point
+
+
+KINDS = {
+    "enter": Kind("Entering a {noun}", "entering {state}", _entering, ("state",)),
+    "q-change": Kind("A Q value changes", "Q({state}, {action}) changes", _value_changes, ("state",), ("action",)),
+    "flip": Kind("A {noun}'s greedy action flips", "the greedy action of {state} flips", _greedy_flips, ("state",)),
+    "reward": Kind("A reward", "a reward {equal}", _reward, may_have=("number",)),
+    "delta": Kind("|δ| above", "|δ| above {number}", _error_above, ("number",)),
+    "trace": Kind("A trace above", "a trace above {number}{within}", _trace_above, ("number",), ("state", "action")),
+    "explore": Kind("An exploratory move", "an exploratory move", _explores),
+    "episode-end": Kind("Any episode's end", "the end of an episode", _any_end),
+    "episode": Kind("The end of episode number", "the end of episode {number}", _that_end, ("number",)),
+    "step": Kind("Step number", "step {number}", _that_step, ("number",)),
+}
+
+
+def kinds_for(algorithms: Sequence[type[Algorithm]], world: World) -> dict[str, Kind]:
+    """The usual kinds that these agents give something to go on, and one for each event that they count."""
+    usual = {name: kind._replace(label=kind.label.format(noun=world.noun)) for name, kind in KINDS.items()}
+    events = {name: Kind(text.capitalize(), text, _counted) for a in algorithms for name, text in a.events.items()}
+    return {
+        name: kind
+        for name, kind in (usual | events).items()
+        if not all(name in algorithm.keeps_to_itself for algorithm in algorithms)
+    }
 
 
 def at_goal(side: Loop) -> Watch:
-    return lambda step, s, a, r, s2, delta, reason, ending: ending in ("goal", "improvement")
+    """In a world with no goal, an ending or a reward above the usual one will do."""
+    if "goal" in side.world.reachable_endings:
+        return lambda step: step.ending in ("goal", IMPROVEMENT)
+    usual = side.world.usual_reward
+    return lambda step: step.ending or (step.r > usual and step.a != NO_ACTION)
 
 
 def any_of(watchers: Sequence[Watcher]) -> Watcher | None:
@@ -159,10 +181,10 @@ def any_of(watchers: Sequence[Watcher]) -> Watcher | None:
     def combined(side: Loop) -> Watch:
         watches = [watch for watcher in watchers if (watch := watcher(side))]
 
-        def watch_all(*step: Any) -> Any:
+        def watch_all(step: Step) -> object:
             hit = None
             for watch in watches:
-                hit = watch(*step) or hit
+                hit = watch(step) or hit
             return hit
 
         return watch_all

@@ -2,12 +2,16 @@
 
 from array import array
 from bisect import bisect_right
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-EXACT = 1 << 18  # this many episodes are all kept, then every 2nd of twice as many, every 4th, and so on
+from agents.state import State
+
+EXACT = 1 << 13  # this many episodes are all kept, then every 2nd of twice as many, every 4th, and so on
 WIDTH = 6
+MOST_LISTED = 4_000_000
+OUTCOMES = ("goal", "trap", "hole", "end", "truncated")
 
 
 class Episodes(NamedTuple):
@@ -34,10 +38,19 @@ class EpisodeLog:
     def __init__(self) -> None:
         self._rows = array("d")
         self._next = 1
+        self.listed = EpisodeList()
 
     @property
     def size(self) -> int:
-        return len(self._rows) * self._rows.itemsize
+        return len(self._rows) * self._rows.itemsize + self.listed.size
+
+    def state(self) -> State:
+        return {"curve": np.array(self._rows), **self.listed.state()}
+
+    def restore(self, state: State) -> None:
+        self._rows = array("d", np.asarray(state["curve"], float).reshape(-1, WIDTH).tobytes())
+        self.listed.restore(state)
+        self.forget_after(1 << 62)
 
     def add(self, number: int, last_step: int, value: float, total: float, goals: int, traps: int) -> None:
         if number == self._next:  # a replay passes earlier numbers again
@@ -53,11 +66,54 @@ class EpisodeLog:
 
     def forget_after(self, step: int) -> None:
         del self._rows[self._count_until(step) * WIDTH :]
+        self.listed.forget_after(step)
         self._next = self._after(int(self._rows[-WIDTH])) if self._rows else 1
 
     def sample(self, step: int, most: int = 120) -> Episodes:
         """At most about `most` rows, evenly spread over the episodes that had ended by `step`."""
-        count = self._count_until(step)
-        stride = 1 << (count // most).bit_length()
-        rows = [*range(stride - 1, count - 1, stride), count - 1] if count else []
-        return Episodes(*np.frombuffer(self._rows).reshape(-1, WIDTH)[rows].T)
+        rows = np.frombuffer(self._rows).reshape(-1, WIDTH)[: self._count_until(step)]
+        if not len(rows):
+            return Episodes(*rows.T.copy())
+        last = int(rows[-1, 0])
+        stride = 1 << (last // most).bit_length()
+        return Episodes(*rows[np.unique(rows[:, 0].searchsorted([*range(stride, last, stride), last]))].T)
+
+
+class EpisodeList:
+    """A learner's every episode, up to a limit, so that a saved run can list them without being played again."""
+
+    def __init__(self) -> None:
+        self.last_steps, self.returns, self.outcomes = array("q"), array("d"), array("B")
+
+    def __len__(self) -> int:
+        return len(self.outcomes)
+
+    @property
+    def size(self) -> int:
+        return 17 * len(self)
+
+    def add(self, number: int, last_step: int, earned: float, outcome: str) -> None:
+        if number == len(self.outcomes) + 1 and number <= MOST_LISTED:
+            self.last_steps.append(last_step)
+            self.returns.append(earned)
+            self.outcomes.append(OUTCOMES.index(outcome))
+
+    def forget_after(self, step: int) -> None:
+        keep = bisect_right(self.last_steps, step)
+        del self.last_steps[keep:], self.returns[keep:], self.outcomes[keep:]
+
+    def columns(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The first episodes' steps, returns and outcomes, the last as indexes into OUTCOMES."""
+        last_steps, returns, outcomes = (np.array(c[:count]) for c in (self.last_steps, self.returns, self.outcomes))
+        return np.diff(last_steps, prepend=0), returns, outcomes
+
+    def state(self) -> State:
+        return dict(zip(("steps", "returns", "outcomes"), self.columns(len(self))))
+
+    def restore(self, state: State) -> None:
+        steps, returns, outcomes = (cast(np.ndarray, state[name]) for name in ("steps", "returns", "outcomes"))
+        if not len(steps) == len(returns) == len(outcomes) or outcomes.max(initial=0) >= len(OUTCOMES):
+            raise ValueError("the list of episodes is not whole")
+        self.last_steps = array("q", steps.cumsum(dtype=np.int64).tobytes())
+        self.returns = array("d", returns.astype(float).tobytes())
+        self.outcomes = array("B", outcomes.astype(np.uint8).tobytes())

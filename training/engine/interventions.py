@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import zip_longest
 
 from agents.description import Value
-from worlds.grid import World
+from worlds.finite import World
 
 
 @dataclass(frozen=True)

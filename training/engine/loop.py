@@ -1,124 +1,189 @@
 """What a run needs from anything that takes steps."""
 
-import pickle
-import zlib
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
-from hashlib import sha256
-from typing import Any, ClassVar, NamedTuple
+from dataclasses import dataclass
+from operator import attrgetter
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
 from agents.description import Algorithm, Table, Value
-from training.engine.episodes import EpisodeLog
-from training.engine.record import Record, recording
+from agents.facts import Reason
+from agents.state import Opaque, State, restore_attributes, state_of
+from training.engine.episodes import EpisodeLog, Episodes
+from training.engine.packing import Packed, pack, unpack
+from training.engine.record import Record, Recorder, reporting
+from training.engine.sheets import Tables, copy_tables
+from worlds.errors import InputError
+from worlds.finite import World
 
 FOREVER = 1 << 62
-DRIVEN = "driven"
-WORTH_PACKING = 600_000  # bytes; smaller snapshots fit the history's budget as they are
+NO_ACTION = NO_STATE = -1
 
-# Called after each step with (step, s, a, r, s′, δ, why a was chosen, how the episode ended or None).
-# Anything true that it returns stops the run on that step.
-Watch = Callable[[int, int, int, float, int, float, str, str | None], Any]
-Watcher = Callable[[Any], Watch | None]  # makes the Watch for one side of a process, as that side now stands
+
+@dataclass(slots=True)
+class Step:
+    """The step just taken. A loop fills the same one in again and again, so copy what you keep."""
+
+    number: int = 0
+    s: int = NO_STATE
+    a: int = NO_ACTION  # a planner's backup has none
+    r: float = 0.0
+    s2: int = NO_STATE
+    delta: float = 0.0  # the largest error
+    reason: Reason = Reason.UNKNOWN
+    ending: str | None = None
+
+
+Watch = Callable[[Step], object]  # anything true that it returns stops the run on that step
+Watcher = Callable[["Loop"], Watch | None]  # makes the Watch for one side, as that side now stands
+Snapshot = tuple[Packed | Opaque, ...]  # for each side, the loop's own state and then its agent's
+
+
+class Series(NamedTuple):
+    """A chart of the log."""
+
+    title: str
+    x_label: str
+    read: Callable[[Episodes], np.ndarray]
+    scales: tuple[str, ...] = ()  # besides linear: those that suit it when it spans a wide range
+    averaged_title: str = ""  # once a point stands for several episodes
 
 
 class Words(NamedTuple):
-    """What the controls call things."""
+    """What the controls and the charts call things."""
 
     episodes: str
     goal: str
+    series: tuple[Series, ...]
 
 
-@dataclass(frozen=True)
-class Tables:
-    """A copy of what an agent knows. Arrays have a row for each cell of the map, or for each arm."""
+class Standing(NamedTuple):
+    """Where the agent is, and what it has met."""
 
-    Q: np.ndarray
-    panels: Sequence[tuple[Table, Any]] = ()
-    traces: dict[tuple[int, int], float] = field(default_factory=dict)
-    V: np.ndarray | None = None
-    policy: np.ndarray | None = None  # given where the arrows are not simply the greedy actions
-
-    def dense_traces(self) -> Any:
-        dense = np.zeros(self.Q.shape)
-        for pair, trace in self.traces.items():
-            dense[pair] = trace
-        return dense
+    agent_at: int | None = None
+    next_start: int | None = None  # given between episodes
+    met: list[int] | None = None  # in the order of meeting; None where every state is known from the start
+    goals: int = 0
+    acts_from: int | None = None  # the state in which a person may choose the next action
+    path: tuple[int, ...] = ()  # the latest states of the episode
+    converged: bool = False
 
 
 class Loop:
-    words: Words
-    saved: ClassVar[tuple[str, ...]] = ()  # the attributes that a snapshot holds, besides the agent and the world
+    """One agent at work in one world. The window, the commands and comparisons all call its `advance`."""
 
-    agent: Any
-    world: Any
+    words: Words
+    saved: ClassVar[tuple[str, ...]] = ()  # the attributes that a snapshot holds, besides the counts and the agent
+
+    agent: Algorithm
+    world: World
     step = 0
     finished = 0  # episodes that have ended
     began = 0  # the step after which the current episode began
     halted: str | None = None  # why no further step can be taken
-    at_milestone = False  # whether playing should pause here
 
-    def __init__(self, agent: Algorithm, world: Any) -> None:
-        self.agent, self.world = agent, world
+    def __init__(self, agent: Algorithm, world: World, seed: int) -> None:
+        self.agent, self.world, self.seed = agent, world, seed
         self.log = EpisodeLog()
         self.forced: dict[int, int] = {}  # step → the action that a person chose for it
+
+    @classmethod
+    def suits(cls, world: World) -> bool:
+        raise NotImplementedError
 
     @property
     def sides(self) -> Sequence["Loop"]:
         return [self]
 
     @property
+    def at_milestone(self) -> bool:
+        """Whether playing should pause here."""
+        return False
+
+    @property
     def may_stall(self) -> bool:
         """Whether a single step, or a snapshot, could now take long enough for a user to notice."""
         return False
 
-    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
+    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
         """Take steps, at most up to step `until` or the end of `last_episode`. Return what stopped it, if a watch."""
         raise NotImplementedError
 
+    def excuse(self, taken: int) -> None:
+        """Steps up to this one have been taken before, so nothing may halt the loop short of it."""
+
+    def check_values(self) -> None:
+        """Halt if a table holds what no return in this world could be."""
+
+    # Reading
+
     def tables(self) -> Tables:
-        raise NotImplementedError
+        return copy_tables(self.agent, self.agent.tables)
 
-    def row(self, s: int) -> Sequence[float]:
-        """Q(s,·), as it is now."""
-        raise NotImplementedError
+    def row_reader(self, s: int, table: Table | None = None) -> Callable[[], Sequence[float]]:
+        """Reads a state's numbers as they then are, in a table of values or else in the estimate."""
+        agent, (attribute, by) = self.agent, attrgetter("attribute", "by")(table or self.agent.tables[0])
+        if by == "state":
+            return lambda: [getattr(agent, attribute)[s]]
+        return lambda: getattr(agent, attribute)[s]
 
-    def trace(self, s: int, a: int) -> float:
-        return 0.0
+    def trace_reader(self) -> Callable[[int, int | None], float]:
+        """The largest trace that (s, a) has, in any table of traces."""
+        agent, tables = self.agent, [table for table in self.agent.tables if table.role == "traces"]
+
+        def read(s: int, a: int | None) -> float:
+            largest = 0.0
+            for table in tables:
+                if (
+                    trace := getattr(agent, table.attribute).get((s, a if table.by == "pair" else None), 0.0)
+                ) > largest:
+                    largest = trace
+            return largest
+
+        return read
 
     def position(self) -> str:
         """Where the run stands, in a few words."""
         raise NotImplementedError
 
-    def change_setting(self, name: str, value: Value, side: int = 0) -> None:
-        self.agent.change(name, value)
-
-    def change_world(self, world: Any) -> None:
+    def standing(self) -> Standing:
         raise NotImplementedError
 
     def recording(self, record: Record) -> AbstractContextManager[None]:
-        return recording(self.agent, record, [], self.tables)
+        return reporting(self.agent, Recorder(self.agent, record, self.tables).note)
 
-    def snapshot(self) -> tuple[Any, int]:
-        """The state, and its size in bytes."""
-        own = pickle.dumps({name: getattr(self, name) for name in ("step", "finished", "began", "halted", *self.saved)})
-        agent = self.agent.snapshot()
-        if packed := len(agent) > WORTH_PACKING:
-            agent = zlib.compress(agent, 1)
-        return (self.world, own, agent, packed), len(own) + len(agent)
+    # Changing
 
-    def restore(self, snapshot: Any) -> None:
-        self.world, own, agent, packed = snapshot
-        for name, value in pickle.loads(own).items():
-            setattr(self, name, value)
-        self.agent.restore(zlib.decompress(agent) if packed else agent)
+    def change_setting(self, name: str, value: Value, side: int = 0) -> None:
+        self.agent.change(name, value)
 
-    def fingerprint(self) -> str:
-        """A hash of where the run stands and what it has learned. Saved runs hold it, so it must never change."""
-        digest = sha256()
-        for side in self.sides:
-            digest.update(f"{side.step} {side.finished} {side.began}".encode())
-            digest.update((side.tables().Q + 0.0).astype("<f8").tobytes())  # adding 0.0 turns −0.0 into 0.0
-        return digest.hexdigest()[:32]
+    def change_world(self, world: World) -> None:
+        raise InputError(f"{self.world.name} cannot change in the middle of a run.")
+
+    # Rewinding
+
+    def own_state(self) -> State:
+        return state_of(self, ("step", "finished", "began", "halted", *self.saved))
+
+    def restore_own(self, state: State) -> None:
+        restore_attributes(self, ("step", "finished", "began", "halted", *self.saved), state)
+
+    def snapshot(self) -> Snapshot:
+        agent = self.agent.state()
+        return pack(self.own_state()), agent if isinstance(agent, Opaque) else pack(agent)
+
+    def restore(self, snapshot: Snapshot, world: World) -> None:
+        """`world` is the one that the run began with or was last given, before any change at a set step."""
+        own, agent = snapshot
+        assert isinstance(own, Packed)
+        state = unpack(own)
+        self.world = self.in_force(world, state["step"])  # type: ignore[arg-type]
+        self.agent.stand_in(self.world)
+        self.agent.restore(agent if isinstance(agent, Opaque) else unpack(agent))
+        self.restore_own(state)
+
+    def in_force(self, world: World, step: int) -> World:
+        """The form of a world that holds after a step. Only a learner's steps count toward its set changes."""
+        return world

@@ -1,13 +1,12 @@
 """Two agents on one world, a step each at a time."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from agents.description import Value
-from training.engine.learning import NO_ACTION, OVER, Learning
-from training.engine.loop import FOREVER, Loop, Watcher
-
-COPIED = "copied"
+from agents.facts import Reason
+from training.engine.learning import OVER, Learning
+from training.engine.loop import FOREVER, NO_ACTION, Loop, Snapshot, Watcher
+from worlds.finite import World
 
 
 class Pair(Loop):
@@ -18,13 +17,13 @@ class Pair(Loop):
         self.words = first.words
         self._catch_up()
         if isinstance(second, Learning) and same_moves:
-            second.forced_reason = COPIED
+            second.forced_reason = Reason.COPIED
 
     @property
     def sides(self) -> Sequence[Loop]:
         return [self.first, self.second]
 
-    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
+    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
         first, second, hit = self.first, self.second, None
         while self.step < until and not (hit or self.halted) and first.finished < last_episode:
             hit = first.advance(self.step + 1, FOREVER, watcher)
@@ -38,7 +37,7 @@ class Pair(Loop):
 
     def _pass_moves_on(self) -> None:
         first, second, step = self.first, self.second, self.first.step
-        assert isinstance(first, Learning)
+        assert isinstance(first, Learning) and isinstance(second, Learning)
         if second.agent.needs_next_action:
             first.choose_ahead()
         a, _, a2 = first.last_move
@@ -49,22 +48,34 @@ class Pair(Loop):
         first, second = self.first, self.second
         self.step, self.finished, self.began, self.world = first.step, first.finished, first.began, first.world
         self.halted = first.halted or second.halted
-        self.at_milestone = first.at_milestone or second.at_milestone
+
+    @property
+    def at_milestone(self) -> bool:
+        return self.first.at_milestone or self.second.at_milestone
+
+    def excuse(self, taken: int) -> None:
+        for side in self.sides:
+            side.excuse(taken)
+        self._catch_up()
+
+    def check_values(self) -> None:
+        for side in self.sides:
+            side.check_values()
+        self._catch_up()
 
     def change_setting(self, name: str, value: Value, side: int = 0) -> None:
         self.sides[side].change_setting(name, value)
         self._catch_up()
 
-    def change_world(self, world: Any) -> None:
+    def change_world(self, world: World) -> None:
         for side in self.sides:
             side.change_world(world)
         self._catch_up()
 
-    def snapshot(self) -> tuple[Any, int]:
-        (first, first_size), (second, second_size) = self.first.snapshot(), self.second.snapshot()
-        return (first, second), first_size + second_size
+    def snapshot(self) -> Snapshot:
+        return *self.first.snapshot(), *self.second.snapshot()
 
-    def restore(self, snapshot: Any) -> None:
-        for side, own in zip(self.sides, snapshot):
-            side.restore(own)
+    def restore(self, snapshot: Snapshot, world: World) -> None:
+        self.first.restore(snapshot[:2], world)
+        self.second.restore(snapshot[2:], world)
         self._catch_up()

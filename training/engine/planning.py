@@ -1,55 +1,72 @@
-"""A planner at work. A step is one cell's backup, or one improvement; afterwards the agent walks the policy."""
+"""A planner at work. A step is one state's backup, or one improvement; afterwards the agent walks the policy."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
 
 import numpy as np
 
 from agents.description import Table, Value
+from agents.facts import Backup, Fact, Move, Prospect, Write
 from agents.learners.base import Learner
 from agents.planners.base import Planner
-from agents.planners.bounds import name_cells
-from agents.planners.model import TOLERANCE, Model
+from agents.state import State
 from training.engine.learning import Learning
-from training.engine.loop import FOREVER, Loop, Tables, Watch, Watcher, Words
-from training.engine.record import Write
+from training.engine.loop import FOREVER, Loop, Series, Standing, Step, Watch, Watcher, Words
+from training.engine.sheets import Numbers, Policy, Tables
 from worlds.errors import InputError
-from worlds.grid import ARROWS, World
+from worlds.finite import World
 
 MOST_SWEEPS = 200_000
-ACTION_VALUES, CHANCES = Table("Q", "Action values Q"), Table("policy", "Policy π(a|s)", "policy")
+IMPROVEMENT, SWEEP = "improvement", "sweep"
+CHANGES = Series("Largest change in a sweep", "sweep", lambda log: np.fmax(log.value, 1e-12), ("log",))
 
 
 class Walker(Learner):
     """Follows a policy, given to it as its Q, and learns nothing."""
 
+    derived = (*Learner.derived, "Q")
+
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         return 0.0
 
 
+class Walk(Learning):
+    """A planner's world has no changes at set steps, and its walker has no values that could diverge."""
+
+    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
+        return self._take_steps(until, last_episode, watcher)
+
+
 class Planning(Loop):
-    words = Words("sweeps", "Next policy")
+    words = Words("sweeps", "Next policy", (CHANGES,))
     saved = ("cursor", "sweeps", "since_change", "converged_at")
 
     agent: Planner
-    world: World
 
     def __init__(self, agent: Planner, world: World, seed: int) -> None:
-        super().__init__(agent, world)
-        self.seed, self.model = seed, Model(world)
-        self.cursor = 0  # cells backed up in the current sweep
+        super().__init__(agent, world, seed)
+        self.cursor = 0  # states backed up in the current sweep
         self.sweeps = self.since_change = 0
         self.converged_at = -1
-        self.walk: Learning | None = None
-        # Sweeps are synchronous, so a whole one is computed at once and then revealed a cell at a time.
+        self.walk: Walk | None = None
+        # A whole sweep is computed at once, and then revealed a state at a time.
         self._sweep: tuple[np.ndarray, np.ndarray] | None = None
         self._check_bounds()
 
+    @classmethod
+    def suits(cls, world: World) -> bool:
+        return Learning.suits(world)
+
     @property
-    def at_milestone(self) -> bool:  # type: ignore[override]
+    def at_milestone(self) -> bool:
         return self.step == self.converged_at
 
-    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
+    @property
+    def may_stall(self) -> bool:
+        return self.agent.Q.size > 40_000 and self.agent.quiet_sweeps > 0  # settling the ties takes a while
+
+    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
         if self.halted or until <= self.step:
             return None
         if self.agent.converged:
@@ -58,98 +75,127 @@ class Planning(Loop):
         if self.cursor == 0:
             self.began = self.step
         if self.agent.improvement_due:
-            self.agent.improve(self.model)
+            self.agent.improve()
             self.step += 1
-            ending = self._finish("improvement")
-            return watch(self.step, -1, -1, 0.0, -1, 0.0, "", ending) if watch else None
-        hit, last = None, min(until, self.step + self.model.size - self.cursor)
+            self._finish()
+            return watch(Step(self.step, ending=IMPROVEMENT)) if watch else None
+        hit, last = None, min(until, self.step + len(self.world.states) - self.cursor)
         while self.step < last and not hit:
             hit = self._back_up(1 if watch else last - self.step, watch)
         return hit
 
-    def _back_up(self, cells: int, watch: Watch | None) -> Any:
-        agent, old_V, old_Q = self.agent, self.agent.V, self.agent.Q
+    def _back_up(self, count: int, watch: Watch | None) -> object:
+        agent, old_V = self.agent, self.agent.V
         Q, V = self._coming()
-        self.cursor += cells
-        self.step += cells
-        column = self.cursor - 1
-        s = self.world.states[column]
+        self.cursor += count
+        self.step += count
+        i = self.cursor - 1
+        s = self.world.states[i]
         if agent.note:
-            writes = [Write("Q", s, a, old_Q[a, column], Q[a, column]) for a in range(4)]
-            agent.note("outcomes", writes, s=s, values=Q[:, column], outcomes=self._outcomes(s), gamma=agent.gamma)
-            agent.note("backup", s=s, old=old_V[column], new=V[column])
-        ending = self._end_sweep(Q, V) if self.cursor == self.model.size else None
-        return watch(self.step, s, -1, 0.0, s, V[column] - old_V[column], "", ending) if watch else None
+            actions = self.world.actions_of(s)
+            backup = Backup(s, {a: float(Q[a, i]) for a in actions}, self._prospects(s))
+            agent.note("outcomes", backup, *(Write("Q", s, a, float(agent.Q[a, i]), float(Q[a, i])) for a in actions))
+            agent.note("backup", Write("V", s, None, float(old_V[i]), float(V[i])))
+        if over := self.cursor == len(V):
+            self._end_sweep(Q, V)
+        return watch and watch(Step(self.step, s, s2=s, delta=V[i] - old_V[i], ending=SWEEP if over else None))
 
     def _coming(self) -> tuple[np.ndarray, np.ndarray]:
         if self._sweep is None:
-            Q = self.model.action_values(self.agent.V, self.agent.gamma)
+            Q = self.world.look_ahead(self.agent.V, self.agent.gamma)
             self._sweep = Q, self.agent.back_up(Q)
         return self._sweep
 
-    def _outcomes(self, s: int) -> list[tuple[str, float, int, float, float]]:
-        V = np.append(self.agent.V, 0.0)
+    def _prospects(self, s: int) -> list[Prospect]:
+        world, V = self.world, self.agent.V
         return [
-            (ARROWS[a], chance, to, reward, V[self.model.column[to]])
-            for a in range(4)
-            for chance, to, reward, _ in self.world.outcomes(s, a)
+            Prospect(a, chance, to, reward, 0.0 if terminal else float(V[world.columns[to]]))
+            for a in world.actions_of(s)
+            for chance, to, reward, terminal, _ in world.outcomes(s, a)
         ]
 
-    def _end_sweep(self, Q: np.ndarray, V: np.ndarray) -> str:
+    def _end_sweep(self, Q: np.ndarray, V: np.ndarray) -> None:
         agent = self.agent
         moved = np.abs(V - agent.V)
         change = float(moved.max())
         agent.Q, agent.V, self._sweep, self.cursor = Q, V, None, 0
         self.sweeps += 1
         self.since_change += 1
-        agent.end_sweep(change)
+        agent.end_sweep(moved, change)
         if agent.note:
             agent.note("sweep", change=change)
         self.log.add(self.sweeps, self.step, change, 0.0, agent.improvements + agent.improvement_due, 0)
         if self.since_change >= MOST_SWEEPS and not agent.converged:
-            cells = name_cells(self.world, np.array(self.world.states)[moved >= min(change, TOLERANCE)].tolist())
-            self.halted = f"After {MOST_SWEEPS:,} sweeps the values of {cells} still move. Use a smaller gamma."
-        return self._finish("sweep")
+            names = self.world.name_states(np.array(self.world.states)[moved >= min(change, 1e-10)].tolist())
+            self.halted = f"After {MOST_SWEEPS:,} sweeps the values of {names} still move. Use a smaller gamma."
+        self._finish()
 
-    def _finish(self, what: str) -> str:
+    def _finish(self) -> None:
         self.finished += 1
         if self.agent.converged:
             self.converged_at = self.step
-        return what
 
-    def _new_walk(self) -> Learning:
+    def _new_walk(self) -> Walk:
         walker = Walker(0, {"epsilon": 0.0}, self.seed)
-        walker.Q = self.model.by_cell(self.agent.chances(self.agent.Q)).tolist()
-        walk = Learning(walker, self.world, self.seed)
+        walker.Q = self.world.by_state(self.agent.chances(self.agent.Q)).tolist()
+        walk = Walk(walker, self.world, self.seed)
         walk.step, walk.finished = self.step, self.finished
         return walk
 
-    def _walk(self, until: int, last_episode: int, watcher: Watcher | None) -> Any:
+    def _walk(self, until: int, last_episode: int, watcher: Watcher | None) -> object:
         self.walk = walk = self.walk or self._new_walk()
         note = self.agent.note
-        walk.agent.note = note and (lambda key, **numbers: note(key, **numbers) if key == "move" else None)
-        hit = walk.advance(until, last_episode, watcher and (lambda _: watcher(self)))
+
+        def note_moves(key: str, fact: Fact) -> None:
+            if note and isinstance(fact, Move):
+                note(key, fact)
+
+        walk.agent.note = note_moves if note else None
+        hit = walk.advance(until, last_episode, (lambda _: watcher(self)) if watcher else None)
         self.step, self.finished, self.began = walk.step, walk.finished, walk.began
         return hit
 
+    # Reading
+
     def _now(self) -> tuple[np.ndarray, np.ndarray]:
-        """Q and V with the cells that this sweep has reached."""
+        """Q and V with the states that this sweep has reached."""
         if not self.cursor:
             return self.agent.Q, self.agent.V
         Q, V = self._coming()
-        reached = np.arange(self.model.size) < self.cursor
+        reached = np.arange(len(V)) < self.cursor
         return np.where(reached, Q, self.agent.Q), np.where(reached, V, self.agent.V)
 
-    def row(self, s: int) -> Sequence[float]:
-        column = self.model.column[s]
-        if column == self.model.size:
-            return [0.0] * 4
-        return (self._coming()[0] if column < self.cursor else self.agent.Q)[:, column].tolist()
+    def row_reader(self, s: int, table: Table | None = None) -> Callable[[], Sequence[float]]:
+        return partial(self._row, s, bool(table and table.by == "state"))
+
+    def _row(self, s: int, by_state: bool) -> list[float]:
+        i = self.world.columns[s]
+        if not self.world.acts_in[s]:
+            return [0.0] * (1 if by_state else len(self.world.actions))
+        Q, V = self._coming() if i < self.cursor else (self.agent.Q, self.agent.V)
+        return [float(V[i])] if by_state else Q[:, i].tolist()
 
     def tables(self) -> Tables:
-        Q, V = self._now()
-        values, policy = self.model.by_cell(Q), self.model.by_cell(self.agent.chances(Q))
-        return Tables(values, [(ACTION_VALUES, values), (CHANCES, policy)], V=self.model.by_cell(V), policy=policy)
+        (Q, V), spread = self._now(), self.world.by_state
+        policy = spread(self.agent.chances(Q))
+        of_pairs, of_states, chances = self.agent.tables
+        sheets = Numbers(of_pairs, spread(Q)), Numbers(of_states, spread(V)), Policy(chances, lambda s: policy[s])
+        return Tables(sheets, policy)
+
+    def position(self) -> str:
+        if self.walk:
+            return f"Walking · move {self.step - self.began:,}"
+        if self.agent.converged:
+            return f"Converged · {self.sweeps:,} sweeps"
+        if self.agent.improvements and self.step - self.began == 1 and not self.cursor and len(self.agent.V) > 1:
+            return f"Improvement {self.agent.improvements:,}"
+        return f"Sweep {max(1, self.sweeps + bool(self.cursor)):,} · {self.world.noun} {self.step - self.began:,}"
+
+    def standing(self) -> Standing:
+        walk = self.walk.standing() if self.walk else Standing()
+        return Standing(walk.agent_at, walk.next_start, path=walk.path, converged=self.agent.converged)
+
+    # Changing
 
     def change_setting(self, name: str, value: Value, side: int = 0) -> None:
         self.agent.Q, self.agent.V = self._now()
@@ -158,17 +204,19 @@ class Planning(Loop):
 
     def change_world(self, world: World) -> None:
         old, known = self.world, self.tables()
-        assert known.V is not None
-        before = np.array([-1 if (s := old.state_at(*world.place(new))) is None else s for new in world.states])
-        self.agent.V = np.where(before < 0, 0.0, known.V[before])
-        self.agent.Q = np.where(before < 0, 0.0, known.Q[before].T)
-        self.world, self.model = world, Model(world)
+        numbers = None if old.numbered_like(world) else world.numbers_in(old)
+        before = np.array(world.states if numbers is None else [numbers.get(s, -1) for s in world.states])
+        self.world = world
+        self.agent.stand_in(world)
+        Q = known["Q"][before].T
+        self.agent.V = np.where(before < 0, 0.0, known["V"][before])
+        self.agent.Q = np.where(self.agent.offered, np.where((before < 0) | np.isinf(Q), 0.0, Q), -np.inf)
         self._start_over()
 
     def _start_over(self) -> None:
         self.agent.start_over()
         if self.agent.gamma == 1:  # with no discount to wear them down, values from other rules could last for ever
-            self.agent.V = np.zeros(self.model.size)
+            self.agent.V = np.zeros(len(self.world.states))
         self.cursor, self.since_change, self.converged_at, self._sweep, self.walk = 0, 0, -1, None, None
         self._check_bounds()
 
@@ -176,28 +224,20 @@ class Planning(Loop):
         self.halted = None
         try:
             if self.agent.gamma == 1:
-                _ = self.model.idle
+                _ = self.agent.idle
         except InputError as error:
             self.halted = str(error)
 
-    def snapshot(self) -> tuple[Any, int]:
-        own, size = super().snapshot()
-        walk, walk_size = self.walk.snapshot() if self.walk else (None, 0)
-        return (own, self.model, walk), size + walk_size
+    # Rewinding
 
-    def restore(self, snapshot: Any) -> None:
-        own, self.model, walk = snapshot
-        super().restore(own)
+    def own_state(self) -> State:
+        walk = self.walk and {"loop": self.walk.own_state(), "walker": self.walk.agent.state()}
+        return super().own_state() | {"walk": walk}
+
+    def restore_own(self, state: State) -> None:
+        super().restore_own(state)
         self._sweep = self.walk = None
-        if walk:
-            self.walk = Learning(Walker(0, {}), self.world, self.seed)
-            self.walk.restore(walk)
-
-    def position(self) -> str:
-        if self.walk:
-            return f"Walking · move {self.step - self.began:,}"
-        if self.agent.converged:
-            return f"Converged · {self.sweeps:,} sweeps"
-        if self.agent.improvements and self.step - self.began == 1 and not self.cursor and self.model.size > 1:
-            return f"Improvement {self.agent.improvements:,}"
-        return f"Sweep {max(1, self.sweeps + bool(self.cursor)):,} · cell {self.step - self.began:,}"
+        if walk := cast(dict[str, State] | None, state["walk"]):
+            self.walk = self._new_walk()
+            self.walk.restore_own(walk["loop"])
+            self.walk.agent.restore(walk["walker"])

@@ -2,13 +2,12 @@
 
 from __future__ import annotations  # or these would import numpy.random at every start
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
 from agents.bandits.base import Strategy
-from training.engine.loop import DRIVEN, FOREVER, Loop, Tables, Watcher, Words
+from agents.facts import Pull, Reason
+from training.engine.loop import FOREVER, Loop, Series, Standing, Step, Watcher, Words
+from worlds.finite import World
 from worlds.slots import Slots
 
 ROUND = 100  # pulls that the episode keys move by
@@ -25,25 +24,29 @@ def pull(
     arms = strategy.choose() if forced is None else np.array([forced])
     rewards = luck.random_sample(len(arms)) < chances[arms]
     if strategy.note:
-        strategy.note("pull", arm=int(arms[0]) + 1, r=int(rewards[0]), by_hand=forced is not None)
+        strategy.note("pull", Pull(int(arms[0]), int(rewards[0]), Reason.POLICY if forced is None else Reason.DRIVEN))
     strategy.learn(arms, rewards)
     return arms, rewards
 
 
 class Pulling(Loop):
-    words = Words("rounds of 100 pulls", "Next win")
+    words = Words("rounds of 100 pulls", "Next win", (Series("Regret", "pull", lambda log: log.total),))
     saved = ("luck", "regret", "wins")
 
     agent: Strategy
     world: Slots
 
     def __init__(self, agent: Strategy, world: Slots, seed: int) -> None:
-        super().__init__(agent, world)
+        super().__init__(agent, world, seed)
         self.luck = slot_luck(seed)
         self.chances = np.array(world.chances)
         self.regret, self.wins = 0.0, 0
 
-    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> Any:
+    @classmethod
+    def suits(cls, world: World) -> bool:
+        return isinstance(world, Slots)
+
+    def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
         watch, hit, best = watcher(self) if watcher else None, None, max(self.world.chances)
         while self.step < until and self.finished < last_episode and not hit:
             self.began = self.step - self.step % ROUND
@@ -55,17 +58,12 @@ class Pulling(Loop):
             self.finished = self.step // ROUND
             self.log.add(self.step, self.step, r, self.regret, self.wins, 0)
             if watch:
-                hit = watch(
-                    self.step, arm, arm, r, arm, 0.0, DRIVEN * (self.step in self.forced), "goal" if r else None
-                )
+                reason = Reason.DRIVEN if self.step in self.forced else Reason.POLICY
+                hit = watch(Step(self.step, 0, arm, r, 0, 0.0, reason, "goal" if r else None))
         return hit
 
-    def row(self, s: int) -> Sequence[float]:
-        return [self.agent.mean[0, s]]
-
-    def tables(self) -> Tables:
-        """Q's columns are each arm's pulls, wins and mean."""
-        return Tables(np.stack([self.agent.n[0] - 1, self.agent.wins[0], self.agent.mean[0]], axis=1))
+    def standing(self) -> Standing:
+        return Standing(goals=self.wins, acts_from=0)
 
     def position(self) -> str:
         return f"Pull {self.step:,} · regret {self.regret:,.1f}"

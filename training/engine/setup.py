@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from agents.bandits.base import Strategy
 from agents.description import Algorithm, Setting, Value
@@ -15,13 +14,23 @@ from training.engine.pair import Pair
 from training.engine.planning import Planning
 from training.engine.pulling import Pulling
 from worlds.errors import InputError
-from worlds.grid import World
-from worlds.slots import Slots
+from worlds.finite import World
 
 DEFAULT_SEED = 25  # chosen: on `maze` the default agent finds the goal at step 37, where most seeds take over 1,000
 SEED = Setting(
     "seed", "seed", DEFAULT_SEED, "Fixes every random choice, so a run can be repeated.", high=2**31, live=False
 )
+
+
+LOOPS: dict[type[Algorithm], type[Loop]] = {Learner: Learning, Planner: Planning, Strategy: Pulling}
+
+
+def loop_for(algorithm: type[Algorithm]) -> type[Loop]:
+    return next(loop for family, loop in LOOPS.items() if issubclass(algorithm, family))
+
+
+def can_run(algorithm: type[Algorithm], world: World) -> bool:
+    return loop_for(algorithm).suits(world)
 
 
 def is_agent_file(name: str) -> bool:
@@ -30,36 +39,44 @@ def is_agent_file(name: str) -> bool:
 
 @dataclass(frozen=True)
 class AgentSpec:
+    """An algorithm, and the value of each of its settings."""
+
     algorithm: type[Algorithm]
     settings: dict[str, Value]
 
     @classmethod
-    def of(cls, algorithm: type[Algorithm], settings: Mapping[str, Any] | None = None) -> "AgentSpec":
-        return cls(algorithm, algorithm.read_settings(settings or {}))
+    def of(
+        cls, algorithm: type[Algorithm], settings: Mapping[str, object] | None = None, world: World | None = None
+    ) -> "AgentSpec":
+        return cls(algorithm, algorithm.read_settings(settings or {}, world))
 
     @property
     def reference(self) -> str:
         """The name or the path by which this agent can be found again."""
         return str(getattr(self.algorithm, "path", self.algorithm.name))
 
-    def changed(self, settings: Mapping[str, Any]) -> "AgentSpec":
+    def changed(self, settings: Mapping[str, object]) -> "AgentSpec":
         return AgentSpec(self.algorithm, self.algorithm.read_settings({**self.settings, **settings}))
 
-    def switched_to(self, algorithm: type[Algorithm]) -> "AgentSpec":
+    def switched_to(self, algorithm: type[Algorithm], world: World) -> "AgentSpec":
         """Another algorithm, keeping the settings that the user has moved and that it has too."""
-        shared = {setting.name for setting in algorithm.settings}
-        moved = {n: v for n, v in self.settings.items() if n in shared and v != self.algorithm.setting(n).default}
-        return AgentSpec(algorithm, algorithm.read_settings(moved))
+        defaults, shared = self.algorithm.read_settings({}, world), algorithm.read_settings({})
+        return AgentSpec.of(
+            algorithm, {n: v for n, v in self.settings.items() if n in shared and v != defaults[n]}, world
+        )
 
-    def start(self, world: World | Slots, seed: int) -> Loop:
+    def moved(self, old: World, new: World) -> "AgentSpec":
+        """For another world: with its own γ if it has one, and otherwise without the old world's."""
+        settings = dict(self.settings)
+        if new.gamma is not None or settings.get("gamma") == old.gamma:
+            settings.pop("gamma", None)
+        return AgentSpec.of(self.algorithm, settings, new)
+
+    def start(self, world: World, seed: int) -> Loop:
         algorithm = self.algorithm
-        if isinstance(world, Slots) and issubclass(algorithm, Strategy):
-            return Pulling(algorithm(len(world.chances), self.settings, seed), world, seed)
-        if isinstance(world, World) and issubclass(algorithm, Planner):
-            return Planning(algorithm(len(world.states), self.settings), world, seed)
-        if isinstance(world, World) and issubclass(algorithm, Learner):
-            return Learning(algorithm(len(world.cells), self.settings, seed), world, seed)
-        raise InputError(f"{algorithm.name} cannot run on {world.name}: slot machines and mazes have their own agents.")
+        if not can_run(algorithm, world):
+            raise InputError(f"{algorithm.name} cannot run on {world.name}: slot machines have agents of their own.")
+        return loop_for(algorithm)(algorithm.start_on(world, self.settings, seed), world, seed)
 
 
 def require_settings(agents: Sequence[AgentSpec], names: Iterable[str]) -> None:
@@ -70,7 +87,7 @@ def require_settings(agents: Sequence[AgentSpec], names: Iterable[str]) -> None:
 
 @dataclass(frozen=True)
 class Setup:
-    world: World | Slots
+    world: World
     agents: tuple[AgentSpec, ...]
     seed: int = DEFAULT_SEED
     same_moves: bool = False

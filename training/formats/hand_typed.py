@@ -8,10 +8,10 @@ from training.engine.breakpoints import Breakpoint
 from training.engine.setup import Setup
 from training.formats.schema import REQUIRED, Fields, parse_action
 from worlds.errors import InputError, nearest, to_number
-from worlds.grid import ACTIONS, World
-from worlds.slots import Slots
+from worlds.finite import Key, World
+from worlds.grid import Grid
 
-BREAKPOINT_PARTS = ("cell", "action", "number")
+BREAKPOINT_PARTS = ("state", "action", "number")
 COUNT = Setting("number", "number", 1, "A step or an episode.", low=1, high=10**12)
 
 
@@ -49,34 +49,48 @@ class HandTyped(Fields):
         return Fields({name: value}, self.where).get(name, kind, default)
 
 
-def typed_action(action: object, world: World | Slots, fields: Fields) -> int:
-    return parse_action(_as_whole(spelled_as(action, ACTIONS)), world, fields)
+def typed_action(action: object, world: World, fields: Fields) -> int:
+    name = spelled_as(action, world.actions)
+    return parse_action(name if name in world.actions else _as_whole(name), world, fields)
 
 
 def typed_breakpoint(fields: Fields, setup: Setup) -> Breakpoint:
-    fields.only(["kind", "enabled", *BREAKPOINT_PARTS])
-    kinds = setup.breakpoint_kinds
+    fields.only(["kind", "enabled", "cell", *BREAKPOINT_PARTS])
+    if "cell" in fields and "state" in fields:
+        raise fields.error("a breakpoint takes a cell or a state, not both")
+    world, kinds = setup.world, setup.breakpoint_kinds
+    place = next((word for word in ("cell", "state") if word in fields), world.noun)
     name = spelled_as(fields.get("kind", str), kinds)
     if name not in kinds:
         raise InputError(f"{fields.where}: there is no kind of breakpoint called {name}. {nearest(name, kinds)}")
     if name == "episode-end" and "number" in fields:
         name = "episode"
     kind = kinds[name]
-    for part in BREAKPOINT_PARTS:
-        if part in fields and part not in (*kind.needs, *kind.may_have):
-            raise fields.error(f"a breakpoint of the kind {name} cannot use the {part} that it is given")
-        if part not in fields and part in kind.needs:
-            raise fields.error(f"a breakpoint of the kind {name} needs a {part}")
-    cell = _cell(fields, setup.world) if "cell" in fields else None
-    action = typed_action(fields.get("action", str), setup.world, fields) if "action" in fields else None
+    for part, word in zip(BREAKPOINT_PARTS, (place, "action", "number")):
+        if word in fields and part not in (*kind.needs, *kind.may_have):
+            raise fields.error(f"a breakpoint of the kind {name} cannot use the {word} that it is given")
+        if word not in fields and part in kind.needs:
+            raise fields.error(f"a breakpoint of the kind {name} needs a {word}")
+    state = _state(fields, place, world) if place in fields else None
+    action = typed_action(fields.get("action", str), world, fields) if "action" in fields else None
     number = _number(fields, is_count=name in ("step", "episode")) if "number" in fields else None
-    return Breakpoint(name, cell, action, number, fields.get("enabled", bool, True)).check(kinds)
+    return Breakpoint(name, state, action, number, fields.get("enabled", bool, True)).check(kinds, world)
 
 
-def _cell(fields: Fields, world: World | Slots) -> tuple[int, int]:
-    typed = fields.get("cell", list)
+def _state(fields: Fields, word: str, world: World) -> Key:
+    if isinstance(world, Grid):
+        return _cell(fields, word, world)
+    typed = fields.get(word, str)
+    try:
+        return world.read_key(typed)
+    except InputError as error:
+        raise InputError(f"{fields.where}: {error}") from error
+
+
+def _cell(fields: Fields, word: str, world: Grid) -> Key:
+    typed = fields.get(word, list)
     match [_as_whole(part) for part in typed]:
-        case [int(row), int(col)] if isinstance(world, World):
+        case [int(row), int(col)]:
             if world.state_at(row, col) is None:
                 corner = f"[{world.rows - 1}, {world.cols - 1}]"
                 raise fields.error(f"the cell {str(typed)[:30]} is off the map, which runs from [0, 0] to {corner}")

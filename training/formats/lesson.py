@@ -12,10 +12,10 @@ from training.engine.setup import SEED, AgentSpec, Setup, is_agent_file
 from training.formats.hand_typed import HandTyped, spelled_as, typed_action, typed_breakpoint
 from training.formats.schema import LONG_NUMBER, Fields
 from training.students.loading import find_agent
+from worlds.catalogue import BUILT_IN, load_world, parse_world
 from worlds.errors import InputError
-from worlds.grid import World
-from worlds.mapfile import BUILT_IN, load_world, parse_map
-from worlds.slots import Slots, parse_arms
+from worlds.finite import World
+from worlds.slots import parse_arms
 from worlds.textfile import read_text
 
 SUFFIX = ".toml"
@@ -58,19 +58,19 @@ class Lesson:
         agents = scene.sections("agents", least=1, most=2)
         seed = int(SEED.read(scene.get("seed", object, SEED.default)))
         world = self._world(seed)
-        specs = tuple(_agent(agent, locate or str) for agent in agents)
+        specs = tuple(_agent(agent, locate or str, world) for agent in agents)
         setup = Setup(world, specs, seed, scene.get("same_moves", bool, False))
         moves = {step: typed_action(move, world, scene) for step, move in enumerate(scene.get("moves", list, []), 1)}
         run = Run(setup, Branch(actions=moves))
         run.breakpoints = [typed_breakpoint(fields, setup) for fields in scene.sections("breakpoints")]
         return run
 
-    def _world(self, seed: int) -> World | Slots:
+    def _world(self, seed: int) -> World:
         scene = self.scene
         if "arms" in scene:
             return parse_arms(", ".join(map(str, scene.get("arms", list))), seed)
         if "map" in scene:
-            return parse_map(scene.get("map", str), self.path.stem)
+            return parse_world(scene.get("map", str), self.path.stem)
         name = spelled_as(scene.get("world", str, "maze"), BUILT_IN)
         return load_world(name if name in BUILT_IN or "." not in name else self.path.parent / name)
 
@@ -87,7 +87,7 @@ def _read_toml(path: Path) -> dict[str, object]:
     return document
 
 
-def _agent(fields: Fields, locate: Callable[[str], str]) -> AgentSpec:
+def _agent(fields: Fields, locate: Callable[[str], str], world: World) -> AgentSpec:
     fields.only(["name", "settings"])
     name = fields.get("name", str)
     algorithm = find_agent(locate(name) if is_agent_file(name) else spelled_as(name, ALGORITHMS))
@@ -96,7 +96,7 @@ def _agent(fields: Fields, locate: Callable[[str], str]) -> AgentSpec:
     settings = {spelled_as(setting, known): value for setting, value in typed.items()}
     if len(settings) < len(typed):
         raise fields.error(f"a setting of {name} is given twice")
-    return AgentSpec.of(algorithm, settings)
+    return AgentSpec.of(algorithm, settings, world)
 
 
 def built_in_lessons() -> list[Lesson]:

@@ -13,13 +13,15 @@ from worlds.errors import InputError
 
 # Our results are known by name and by how they begin, so a renamed copy, or a map called q.csv, is never taken for one.
 OUR_PICTURE = rb"\x89PNG.*Matplotlib.*pHYs\0\0\x16\x25"  # at the 144 dots an inch that `save_figure` asks for
-ACTION_TABLE = rb"row,col,up,down,right,left\r?\n"
+GRID_TABLE = rb"row,col,up,down,right,left(,[a-z-]+)*\r?\n"
+ACTION_TABLE = GRID_TABLE + rb"|state,(?![^\n]*(?i:next))[^\n]+\n"  # a world's own table has next_state
 BEGINNINGS = {
-    **dict.fromkeys(("q.csv", "e.csv", "q1.csv", "q2.csv"), ACTION_TABLE),
-    "v.csv": rb"row,col,value,best\r?\n",
+    **dict.fromkeys(("q.csv", "q1.csv", "q2.csv"), ACTION_TABLE),
+    "e.csv": ACTION_TABLE + rb"|row,col,trace\r?\n",
+    "v.csv": rb"(row,col|state),value(,best)?\r?\n",
     "arms.csv": rb"arm,probability,pulls,wins,mean\r?\n",
     "episodes.csv": rb"episode,steps,return,outcome\r?\n",
-    "steps.csv": rb"step,episode,kind,row,col,action,reward,next_row,",
+    "steps.csv": rb"step,episode,kind,(row,col|state),action,reward,next_",
     "bandit.csv": rb"agent,step,mean_reward,regret,best_arm_share\r?\n",
     "curves.csv": rb"agent,[^\n]*episode,return_mean,return_low,",
     **dict.fromkeys(("bandit.png", "curves.png", "heatmap.png"), OUR_PICTURE),
@@ -88,7 +90,7 @@ class ResultFolder:
             with writing(path):
                 ours = _begins_like_a_result(path) or index.get(name) == _first_line(path)
                 # A student's table, in a folder that was written with no index.
-                ours = ours or (name in names and bool(re.match(ACTION_TABLE, _head(path))))
+                ours = ours or (name in names and bool(re.match(GRID_TABLE, _head(path))))
             if ours:
                 check_writable(path)
                 earlier.append(name)

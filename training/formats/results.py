@@ -1,37 +1,31 @@
 """A run's numbers as CSV files. docs/commands.md lists their columns."""
 
 import csv
-import shutil
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import numpy as np
 
 from training.analysis.comparison import MEASURES, Comparison
+from training.engine.fingerprints import fingerprint, matches
 from training.engine.jobs import Job
-from training.engine.learning import CUT_OFF, Learning
-from training.engine.loop import Loop, Tables
+from training.engine.learning import Learning
+from training.engine.playback import ReplayDiffers
 from training.engine.run import Run
+from training.engine.sheets import Numbers, Tables, Traces
 from training.formats.files import replacing
+from training.formats.logs import Logs
+from training.formats.names import as_text, key_cells
 from training.formats.result_folder import ResultFolder
-from worlds.grid import ACTIONS, World
+from worlds.finite import World
 from worlds.slots import Slots
 
 Rows = Iterable[Sequence[Any]]
-STEP_COLUMNS = (
-    "step,episode,kind,row,col,action,reward,next_row,next_col,next_action,terminated,truncated,td_error".split(",")  # noqa: SIM905
-)
-NEXT_ACTION, TD_ERROR = STEP_COLUMNS.index("next_action"), STEP_COLUMNS.index("td_error")
-
-
-def as_text(name: str) -> str:
-    """A user's text, such as a file's name, in a form that no spreadsheet takes for a formula."""
-    return "'" + name if name.startswith(("=", "+", "-", "@", "\t", "\r")) else name
+COLUMN_BY_ROLE = {"values": "value", "counts": "count", "traces": "trace"}
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
@@ -39,30 +33,41 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
         csv.writer(file, lineterminator="\n").writerows(rows)
 
 
-def table_rows(world: World | Slots, tables: Tables) -> dict[str, Rows]:
+def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
     """Each table of numbers, with its header, under the name of its file."""
     if isinstance(world, Slots):
-        arms = enumerate(zip(world.chances, tables.Q.tolist()), 1)
-        rows = [(arm, chance, int(pulls), int(wins), mean) for arm, (chance, (pulls, wins, mean)) in arms]
+        pulls, wins = (tables[name][0].astype(int).tolist() for name in ("pulls", "wins"))
+        rows = zip(world.actions, world.chances, pulls, wins, tables["mean"][0].tolist())
         return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *rows]}
-
-    def by_cell(header: Sequence[str], values: Sequence[Sequence[Any]]) -> Rows:
-        yield "row", "col", *header
-        yield from ((*world.place(s), *values[s]) for s in world.states)
-
-    files = {"q": by_cell(ACTIONS, tables.Q.tolist())}
-    for table, data in tables.panels:
-        if table.kind == "traces":
-            files["e"] = by_cell(ACTIONS, tables.dense_traces().tolist())
-        elif table.kind == "values" and table.attribute != "Q":
-            files[table.attribute.lower()] = by_cell(ACTIONS, data.tolist())
-    if tables.V is not None and tables.policy is not None:
-        best = [" ".join(name for name, chance in zip(ACTIONS, row) if chance) for row in tables.policy.tolist()]
-        files["v"] = by_cell(("value", "best"), list(zip(tables.V.tolist(), best)))
+    files: dict[str, Rows] = {}
+    for sheet in tables.sheets:
+        if isinstance(sheet, Numbers | Traces):
+            name = "e" if isinstance(sheet, Traces) and "e" not in files else sheet.table.attribute.lower()
+            while name in (*files, "episodes", "steps"):
+                name += "_"
+            array = sheet.array if isinstance(sheet, Numbers) else sheet.dense(*world.offered.shape)
+            if sheet.table.by == "pair":
+                files[name] = _rows_by_pair(world, array)
+            else:
+                files[name] = _rows_by_state(world, COLUMN_BY_ROLE[sheet.table.role], array, tables.chosen)
     return files
 
 
-def write_tables(folder: Path, world: World | Slots, tables: Tables) -> None:
+def _rows_by_pair(world: World, array: np.ndarray) -> Rows:
+    yield *world.key_names, *map(as_text, world.actions)
+    cells = np.where(world.offered, array.astype(object), "")[world.acts_in].tolist()
+    yield from ((*key_cells(world, s), *row) for s, row in zip(world.states, cells))
+
+
+def _rows_by_state(world: World, column: str, array: np.ndarray, chosen: np.ndarray | None) -> Rows:
+    columns = {column: array.tolist()}
+    if chosen is not None:
+        columns["best"] = [as_text(" ".join(compress(world.actions, row))) for row in chosen.tolist()]
+    yield *world.key_names, *columns
+    yield from ((*key_cells(world, s), *(cells[s] for cells in columns.values())) for s in world.states)
+
+
+def write_tables(folder: Path, world: World, tables: Tables) -> None:
     for name, rows in table_rows(world, tables).items():
         write_csv(folder / f"{name}.csv", rows)
 
@@ -71,99 +76,73 @@ def side_folders(folder: Path, sides: int) -> list[Path]:
     return [folder] if sides == 1 else [folder / "first", folder / "second"]
 
 
+class ResultFiles:
+    """One run's files, on their way into a folder. `result_files` makes it."""
+
+    def __init__(self, run: Run, folder: ResultFolder, logs: dict[int, Logs]) -> None:
+        self.run, self.folder, self.logs = run, folder, logs  # logs: for each side that is a learner
+
+    def log_the_past(self, step: int) -> Job[None]:
+        """Replay the run up to a step, if the logs need more than it has kept."""
+        run = self.run
+        if not any(logs.need_a_replay(run.loop.sides[index], step) for index, logs in self.logs.items()):
+            return
+        run.require_history(0)
+        expected = fingerprint(run.loop) if run.step == step and not run.stale else None
+        with closing(Run(run.setup, replace(run.branch, fingerprint=None), pace=None)) as replay:
+            self._follow(replay)
+            yield from replay.replay_to(step, "Listing the steps")
+            if expected and not matches(replay.loop, expected):
+                raise ReplayDiffers(f"Replaying the run does not give the values that it had at step {step:,}.")
+
+    def log_from_here(self) -> None:
+        self._follow(self.run)
+
+    def _follow(self, run: Run) -> None:
+        for index, logs in self.logs.items():
+            logs.follow(run.loop.sides[index])
+
+
 @contextmanager
 def result_files(
-    loop: Loop, folder: Path, log_steps: bool = False, tables: Sequence[Tables] = ()
-) -> Iterator[ResultFolder]:
-    """Log what a loop does inside the block, then write its tables. If the block fails, no file is touched.
+    run: Run,
+    folder: Path,
+    log_steps: bool = False,
+    list_episodes: bool = True,
+    shown: tuple[int, Sequence[Tables]] | None = None,
+) -> Iterator[ResultFiles]:
+    """Write a run's files as it stands at the end of the block. If the block fails, no file is touched.
 
-    `tables`, one for each side, are written in place of the loop's own: those on show may be from between two lines.
+    `shown` is another step to write, with each side's tables: those on show may be from between two lines.
     """
-    prefixes = [""] if len(loop.sides) == 1 else ["first/", "second/"]
-    logs = ["episodes", "steps"] if log_steps else ["episodes"]
+    sides = run.loop.sides
+    prefixes = [""] if len(sides) == 1 else ["first/", "second/"]
+    wanted = [name for name, asked in (("episodes", list_episodes), ("steps", log_steps)) if asked]
     names = [
         f"{prefix}{name}.csv"
-        for side, prefix in zip(loop.sides, prefixes)
-        for name in (*table_rows(side.world, side.tables()), *(logs if isinstance(side, Learning) else ()))
+        for side, prefix, own in zip(sides, prefixes, shown[1] if shown else [side.tables() for side in sides])
+        for name in (*table_rows(side.world, own), *(wanted if isinstance(side, Learning) else ()))
     ]
     with ResultFolder(folder, names) as results, ExitStack() as stack:
-        for side, prefix in zip(loop.sides, prefixes):
-            if isinstance(side, Learning):
-                episodes = stack.enter_context(_growing_csv(results, f"{prefix}episodes.csv"))
-                episodes(("episode", "steps", "return", "outcome"))
-                side.on_episode = lambda *row, write=episodes: write(row)
-                if log_steps:
-                    steps = stack.enter_context(_growing_csv(results, f"{prefix}steps.csv"))
-                    steps([*STEP_COLUMNS, *side.agent.log_columns])
-                    log = StepLog(side, steps)
-                    side.agent.note = log.note
-                    stack.callback(log.flush)
-        yield results
-        for side, prefix, own in zip(loop.sides, prefixes, tables or [side.tables() for side in loop.sides]):
-            for name, rows in table_rows(side.world, own).items():
+        logs = {
+            index: stack.enter_context(closing(Logs(side, folder, list_episodes, log_steps)))
+            for index, side in enumerate(sides)
+            if isinstance(side, Learning)
+        }
+        yield ResultFiles(run, results, logs)
+        step, tables = shown or (run.step, [side.tables() for side in sides])
+        for index, (side, prefix) in enumerate(zip(sides, prefixes)):
+            for name, rows in table_rows(side.world, tables[index]).items():
                 write_csv(results.path(f"{prefix}{name}.csv"), rows)
-
-
-@contextmanager
-def _growing_csv(results: ResultFolder, name: str) -> Iterator[Callable[[Sequence[Any]], object]]:
-    """Takes rows for as long as a run lasts. Until then the file has no name, so even a killed run leaves nothing."""
-    with TemporaryFile("w", encoding="utf-8", newline="", dir=results.folder) as log:
-        yield csv.writer(log, lineterminator="\n").writerow
-        log.flush()
-        with open(log.fileno(), "rb", closefd=False) as written, replacing(results.path(name), "wb") as file:
-            written.seek(0)
-            shutil.copyfileobj(written, file)
+            for name, parts in logs[index].contents(side, step).items() if index in logs else ():
+                with replacing(results.path(f"{prefix}{name}.csv"), "wb") as file:
+                    file.writelines(parts)
 
 
 def export_results(run: Run, step: int, tables: Sequence[Tables], folder: Path) -> Job[None]:
-    """A run's result files at a step, with these tables. Its log may be thinned, so its episodes are played again."""
-    replay = Run(run.setup, replace(run.branch), rewindable=False)
-    with closing(replay), result_files(replay.loop, folder, tables=tables):
-        yield from replay.replay_to(step, "Listing the episodes")
-
-
-class StepLog:
-    """Turns an agent's notes into the rows of steps.csv. A move's row waits for the update that is made for it."""
-
-    def __init__(self, side: Learning, write: Any) -> None:
-        self.side, self.write = side, write
-        self.waiting: deque[list[Any]] = deque()
-        self.when = (0, 0)
-
-    def note(self, key: str, /, writes_made: object = (), **n: Any) -> None:
-        if key == "move":
-            self.when = n["step"], n["episode"]
-            self.waiting.append(self._row("move", n, n["ending"] == CUT_OFF))
-        elif key == "choose_next":
-            self.waiting[-1][NEXT_ACTION] = ACTIONS[n["a"]]
-        elif key == "begin":
-            self.flush()
-        elif n.get("imagined"):
-            self.write([*self._row("plan", n, False)[:TD_ERROR], n["delta"]])
-        elif key == "delta" and self.waiting:
-            row = self.waiting.popleft()
-            row[TD_ERROR:] = [n.get(name) for name in ("delta", *self.side.agent.log_columns)]
-            self.write(row)
-
-    def _row(self, kind: str, n: dict[str, Any], truncated: bool) -> list[Any]:
-        place = self.side.world.place
-        return [
-            *self.when,
-            kind,
-            *place(n["s"]),
-            ACTIONS[n["a"]],
-            n["r"],
-            *place(n["s2"]),
-            "",
-            n["terminal"],
-            truncated,
-            "",
-        ]
-
-    def flush(self) -> None:
-        """Write the moves whose updates have not been made, with no error."""
-        while self.waiting:
-            self.write(self.waiting.popleft())
+    """A run's result files at a step, with these tables."""
+    with result_files(run, folder, shown=(step, tables)) as files:
+        yield from files.log_the_past(step)
 
 
 def curve_rows(comparison: Comparison) -> Iterator[Sequence[Any]]:

@@ -7,16 +7,19 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from training.engine.checkpoints import WATCHED, Pace
+from training.engine.fingerprints import FORMAT_1
 from training.engine.interventions import Branch, Change, MapChange, SettingChange
 from training.engine.jobs import Job
-from training.engine.run import STEP_OF, ReplayDiffers, Run
+from training.engine.playback import STEP_OF, ReplayDiffers
+from training.engine.run import Run
 from training.engine.setup import SEED, Setup, is_agent_file
 from training.formats.files import write_text
 from training.formats.recognition import HEAD_BYTES, begins_like_a_saved_run, check_can_save, not_a_saved_run
 from training.formats.schema import LONG_NUMBER, Fields, agents_from, breakpoint_from, breakpoint_to, parse_action
+from worlds.catalogue import parse_world
 from worlds.errors import InputError
-from worlds.grid import ACTIONS, World
-from worlds.mapfile import parse_map
+from worlds.grid import Grid
 from worlds.slots import Slots, parse_arms
 from worlds.textfile import read_bytes
 
@@ -26,17 +29,20 @@ MAX_BYTES = 100_000_000
 MAX_STEPS = 10**12
 
 
-def save_run(run: Run, path: Path) -> Job[None]:
+def save_run(run: Run, path: Path, draft: object = None) -> Job[None]:
     yield from run.seal()
     setup = run.setup
     content = {
-        "world": {"name": setup.world.name, "arms" if isinstance(setup.world, Slots) else "map": setup.world.text},
+        "world": {
+            "name": setup.world.name,
+            "arms" if isinstance(setup.world, Slots) else "map": setup.world.to_plain().get("text"),
+        },
         "agents": [{"name": spec.reference, "settings": spec.settings} for spec in setup.agents],
         "same_moves": setup.same_moves,
         "seed": setup.seed,
         "position": run.step,
         "futures": [_future_to(branch, setup) for branch in (run.branch, *run.other_branches)],
-        "breakpoints": [breakpoint_to(breakpoint) for breakpoint in run.breakpoints],
+        "breakpoints": [breakpoint_to(breakpoint, setup.world) for breakpoint in run.breakpoints],
     }
     document = {"format": "tracemaze", "version": VERSION, "checksum": checksum(content), "run": content}
     text = json.dumps(document, indent=1) + "\n"
@@ -52,14 +58,13 @@ def checksum(content: object) -> str:
 
 def _future_to(branch: Branch, setup: Setup) -> dict[str, Any]:
     changes = [
-        {"after_step": c.step, "map": c.world.text, "name": c.world.name}
+        {"after_step": c.step, "map": c.world.to_plain().get("text"), "name": c.world.name}
         if isinstance(c, MapChange)
         else {"after_step": c.step, "setting": c.name, "value": c.value, "agent": c.side}
         for c in branch.changes
     ]
-    on_slots = isinstance(setup.world, Slots)
-    actions = {str(step): action + 1 if on_slots else ACTIONS[action] for step, action in branch.actions.items()}
-    return {"steps": branch.end, "fingerprint": branch.fingerprint, "changes": changes, "actions": actions}
+    actions = {str(step): setup.world.actions[action] for step, action in branch.actions.items()}
+    return {"steps": branch.end, "fingerprint": "2:" + str(branch.fingerprint), "changes": changes, "actions": actions}
 
 
 @dataclass
@@ -98,18 +103,18 @@ class SavedRun:
     def position(self) -> int:
         return self.content.whole("position", self.content.sections("futures", least=1)[0].whole("steps", MAX_STEPS))
 
-    def start(self, locate: Callable[[str], str] | None = None, rewindable: bool = True) -> Run:
+    def start(self, locate: Callable[[str], str] | None = None, pace: Pace | None = WATCHED) -> Run:
         """The run at step 0. `locate` gives the file to run for each agent file, once the user has agreed to it."""
         content = self.content
         if self.agent_files and locate is None:
             raise InputError(f"{self.name} uses the code in {self.agent_files[0]}. To run it, name it with --agent.")
         place = content.section("world")
         name = place.get("name", str)
-        world = parse_arms(place.get("arms", str)) if "arms" in place else parse_map(place.get("map", str), name)
+        world = parse_arms(place.get("arms", str)) if "arms" in place else parse_world(place.get("map", str), name)
         agents = agents_from(content.sections("agents", least=1, most=2), locate or str)
         setup = Setup(world, agents, int(SEED.read(content.get("seed", int))), content.get("same_moves", bool))
         branches = [_future_from(branch, setup) for branch in content.sections("futures", least=1)]
-        run = Run(setup, branches[0], rewindable)
+        run = Run(setup, branches[0], pace)
         run.other_branches = branches[1:]
         run.breakpoints = [breakpoint_from(fields, setup) for fields in content.sections("breakpoints")]
         return run
@@ -139,13 +144,13 @@ def _future_from(fields: Fields, setup: Setup) -> Branch:
         actions[int(step)] = parse_action(action, setup.world, fields)
     if not (fingerprint := fields.get("fingerprint", str)):
         raise fields.error("a fingerprint is missing")
-    return Branch(changes, actions, end, fingerprint)
+    return Branch(changes, actions, end, fingerprint[2:] if fingerprint.startswith("2:") else FORMAT_1 + fingerprint)
 
 
 def _change_from(fields: Fields, setup: Setup, end: int) -> Change:
     step = fields.whole("after_step", end)
-    if "map" in fields and isinstance(setup.world, World):
-        return MapChange(step, parse_map(fields.get("map", str), fields.get("name", str)))
+    if "map" in fields and isinstance(setup.world, Grid):
+        return MapChange(step, parse_world(fields.get("map", str), fields.get("name", str)))
     side = fields.whole("agent", len(setup.agents) - 1)
     setting = setup.agents[side].algorithm.setting(fields.get("setting", str))
     if not setting.live:

@@ -7,8 +7,7 @@ from training.engine.breakpoints import Breakpoint
 from training.engine.setup import AgentSpec, Setup, is_agent_file
 from training.students.loading import agent_named
 from worlds.errors import InputError, nearest, to_number
-from worlds.grid import ACTIONS, MAX_SIDE, World
-from worlds.slots import Slots
+from worlds.finite import World
 
 REQUIRED: Any = object()
 LONG_NUMBER = "it has a number with thousands of digits, which is too long to read"
@@ -63,30 +62,29 @@ def agents_from(agents: list[Fields], locate: Callable[[str], str]) -> tuple[Age
     return tuple(agent_named(name, agent.get("settings", dict, {})) for name, agent in zip(names, agents))
 
 
-def parse_action(action: object, world: World | Slots, fields: Fields) -> int:
-    """An action's number, from its name or from an arm's number."""
-    choices: list[object] = list(range(1, len(world.chances) + 1) if isinstance(world, Slots) else ACTIONS)
-    if action not in choices:
+def parse_action(action: object, world: World, fields: Fields) -> int:
+    """An action's number, from its name. An arm's name is its number."""
+    if str(action) not in world.actions:
         raise fields.error(f"{str(action)[:20]} is not an action here")
-    return choices.index(action)
+    return world.actions.index(str(action))
 
 
-def breakpoint_to(breakpoint: Breakpoint) -> dict[str, Any]:
-    action = None if breakpoint.action is None else ACTIONS[breakpoint.action]
-    cell = breakpoint.cell and list(breakpoint.cell)
-    fields = {"kind": breakpoint.kind, "cell": cell, "action": action, "number": breakpoint.number}
+def breakpoint_to(breakpoint: Breakpoint, world: World) -> dict[str, Any]:
+    action = None if breakpoint.action is None else world.actions[breakpoint.action]
+    state = breakpoint.state and list(breakpoint.state)
+    fields = {"kind": breakpoint.kind, "cell": state, "action": action, "number": breakpoint.number}
     return {name: value for name, value in fields.items() if value is not None} | {"enabled": breakpoint.enabled}
 
 
 def breakpoint_from(fields: Fields, setup: Setup) -> Breakpoint:
     """A saved run's breakpoint. It may be off a map that was made smaller, or have a part that its kind ignores."""
     fields.only(["kind", "cell", "action", "number", "enabled"])
-    cell = fields.get("cell", list, None)
-    if cell is not None:
-        if isinstance(setup.world, Slots) or len(cell) != 2 or not all(x in range(MAX_SIDE) for x in cell):
-            raise fields.error(f"a breakpoint's cell must be [row, col] on a map, not {str(cell)[:30]}")
-        cell = int(cell[0]), int(cell[1])
-    action = parse_action(fields.get("action", str), setup.world, fields) if "action" in fields else None
+    world, state = setup.world, fields.get("cell", list, None)
+    if state is not None and [*map(type, state)] != [*map(type, world.key(0))]:
+        raise fields.error(f"a breakpoint's {world.noun} cannot be {str(state)[:30]}")
+    action = parse_action(fields.get("action", str), world, fields) if "action" in fields else None
     number = to_number(str(fields.get("number", object, "")))
-    breakpoint = Breakpoint(fields.get("kind", str), cell, action, number, fields.get("enabled", bool, True))
-    return breakpoint.check(setup.breakpoint_kinds)
+    point = Breakpoint(
+        fields.get("kind", str), state and tuple(state), action, number, fields.get("enabled", bool, True)
+    )
+    return point.check(setup.breakpoint_kinds, world)

@@ -9,17 +9,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from agents.description import Value
+from agents.facts import Move
 from agents.learners.base import Learner
 from agents.registry import find_algorithm
 from agents.settings import TRACE
 from training.engine.interventions import Branch
 from training.engine.jobs import Job, Progress, finish
 from training.engine.learning import OVER, Learning
-from training.engine.loop import Tables
+from training.engine.loop import FOREVER
 from training.engine.record import Record
 from training.engine.run import Run
 from training.engine.setup import AgentSpec, Setup
+from training.engine.sheets import Tables
 from training.students.faults import AgentError
+from training.students.foreign import OWN_SEEDS
 from training.students.mistakes import suspects
 from training.students.remote import RemoteLearner
 from worlds.errors import InputError
@@ -61,7 +64,11 @@ class Report:
 
     def run(self) -> Run:
         """Both agents on the check's steps, for the debugger."""
-        return Run(Setup(WORLD, (self.reference, self.student), same_moves=True), Branch(actions=script()))
+        return self.run_of(self.reference, self.student)
+
+    def run_of(self, *agents: AgentSpec) -> Run:
+        # The steps up to the wrong one count as taken, so that divergence cannot halt the run short of it.
+        return Run(Setup(WORLD, agents, same_moves=len(agents) > 1), Branch(actions=script(), end=self.step or 0))
 
 
 def script() -> dict[int, int]:
@@ -82,7 +89,7 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
     if "max-steps" in given:
         raise InputError("max-steps does not apply to a check, whose episodes are fixed.")
     theirs = {setting.name for setting in algorithm.settings}
-    chosen = {name: reference.setting(name).read(value) for name, value in given.items()}
+    chosen = {n: (OWN_SEEDS if n == OWN_SEEDS.name else reference.setting(n)).read(v) for n, v in given.items()}
     needed = {setting.name for setting in reference.settings} - theirs - {"trace", "initial-q", "max-steps", "epsilon"}
     defaults = reference.read_settings({}) | TUTORIAL_DEFAULTS | algorithm.fixed_settings | chosen
     student = AgentSpec(
@@ -126,6 +133,7 @@ def _scripted(spec: AgentSpec) -> Learning:
     loop = spec.start(WORLD, 0)
     assert isinstance(loop, Learning)
     loop.forced = script()
+    loop.excuse(FOREVER)  # a wrong agent may well diverge, and its steps are still wanted
     return loop
 
 
@@ -135,9 +143,9 @@ def _first_difference(spec: AgentSpec, seen: list[Tables]) -> tuple[int, list[Di
     for step, actual in enumerate(seen, 1):
         loop.advance(step)
         expected = loop.tables()
-        differences = _compare("Q", expected.Q, actual.Q)
-        if all(any(table.kind == "traces" for table, _ in tables.panels) for tables in (expected, actual)):
-            ours, theirs = expected.dense_traces(), actual.dense_traces()
+        differences = _compare("Q", expected.estimate.array, actual.estimate.array)
+        if expected.trace_sheets and actual.trace_sheets:
+            ours, theirs = _traces(expected), _traces(actual)
             # It is also right to decay or cut at the start of the next step, or to clear as soon as the episode ends.
             decays_late = max(seen[0].traces.values(), default=0) == 1
             put_off = decays_late and not (ours.any() and _compare("E", ours, decay * theirs))
@@ -148,8 +156,12 @@ def _first_difference(spec: AgentSpec, seen: list[Tables]) -> tuple[int, list[Di
     return len(seen) + 1, []
 
 
+def _traces(tables: Tables) -> np.ndarray:
+    return tables.trace_sheets[0].dense(*WORLD.offered.shape)
+
+
 def _compare(table: str, expected: np.ndarray, actual: np.ndarray) -> list[Difference]:
-    differs = ~(np.abs(actual - expected) <= TOLERANCE * (1 + np.abs(expected))) & WORLD.standable[:, None]
+    differs = ~(np.abs(actual - expected) <= TOLERANCE * (1 + np.abs(expected))) & WORLD.offered
     found = [Difference(table, s, a, expected[s, a], actual[s, a]) for s, a in np.argwhere(differs).tolist()]
     return sorted(found, key=lambda d: -abs(d.actual - d.expected))
 
@@ -164,7 +176,7 @@ def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tab
     for settings in candidates:
         backwards = AgentSpec(report.reference.algorithm, settings | {"alpha": -float(settings["alpha"])})
         fits.append((_first_difference(backwards, seen)[0], "wrong-sign", settings))
-    if seen[1].traces and np.array_equal(seen[1].Q, seen[1].dense_traces()):
+    if seen[1].traces and np.array_equal(seen[1].estimate.array, _traces(seen[1])):
         report.causes.append("one-table")
     lasts, mistake, settings = max(fits, key=lambda fit: fit[0], default=(0, "", {}))
     if lasts > report.step:
@@ -175,20 +187,22 @@ def _diagnose(report: Report, candidates: list[dict[str, Value]], seen: list[Tab
             report.differences,
         ):
             report.reference = AgentSpec(report.reference.algorithm, settings)
-    run = Run(Setup(WORLD, (report.reference,)), Branch(actions=script()))
+    run = report.run_of(report.reference)
     finish(run.seek(report.step))
     report.record = run.records[0]
-    move = report.record and report.record.numbers("move")
+    move = report.record and report.record.first(Move)
     wrong_q = {
-        (d.s, d.a) for d in report.differences if d.table == "Q" and d.actual != seen[report.step - 2].Q[d.s, d.a]
+        (d.s, d.a)
+        for d in report.differences
+        if d.table == "Q" and d.actual != seen[report.step - 2].estimate.at(d.s, d.a)
     }
-    if not report.causes and move and move["terminal"] and (move["s"], move["a"]) in wrong_q:
+    if not report.causes and move and move.terminal and (move.s, move.a) in wrong_q:
         report.causes.append("past-the-end")
 
 
 def _count_choices(loop: Learning) -> Job[tuple[np.ndarray, np.ndarray]]:
     """The values in one state, and how often each action is chosen there. Once trained, the best is not the first."""
-    Q = loop.values()
+    Q = loop.tables().estimate.array
     s = max(WORLD.states, key=lambda state: (Q[state].argmax() > 0, np.diff(np.sort(Q[state]))[-1]))
     assert isinstance(loop.agent, RemoteLearner)
     draws: list[int] = []

@@ -1,6 +1,7 @@
 """Says where a student's code went wrong, in their terms."""
 
 import traceback
+from collections.abc import Sequence
 from pathlib import Path
 from traceback import FrameSummary
 
@@ -23,6 +24,13 @@ HINTS = {
 
 class AgentError(InputError):
     """A student's code has failed."""
+
+
+def any_of_numbers(actions: Sequence[int]) -> str:
+    *others, last = actions
+    if len(others) > 3 and last - others[0] == len(others):
+        return f"a number from {others[0]} to {last}"
+    return f"{', '.join(map(str, others))} or {last}" if others else str(last)
 
 
 def locate(frames: list[FrameSummary], path: Path, source: bytes) -> str:

@@ -3,9 +3,12 @@
 import io
 import os
 import pickle
+import signal
 import sys
 import time
 import traceback
+from collections import deque
+from collections.abc import Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from threading import Thread, main_thread
@@ -13,8 +16,10 @@ from types import ModuleType
 from typing import Any
 
 from agents.description import Value
+from agents.facts import Fact
 from agents.learners.base import Learner
-from training.engine.record import Entry, Record, recording
+from training.engine.record import WatchedTable, reporting
+from training.engine.sheets import as_array
 from training.engine.workers import die_with
 from training.students.adapter import Adapter, adapt
 from training.students.faults import describe, locate
@@ -22,6 +27,7 @@ from training.students.modules import MODULE, StudentModules
 from training.students.seeding import Seeder
 from training.students.state.keeper import StateKeeper
 from worlds.errors import InputError
+from worlds.finite import World
 
 DESCRIPTION = (
     "summary", "settings", "pseudocode", "tables", "events", "on_policy", "needs_next_action", "needs_last_action",
@@ -31,6 +37,7 @@ DESCRIPTION = (
 
 def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
     die_with(lifeline)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # one sent to the whole group must leave the parent a run to save
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe's own encoding has no δ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
@@ -97,31 +104,38 @@ class Host:
         self.seeder.start(seed, mixing)
         return _find_class(self.modules.run())
 
+    def _forward(self, key: str, /, *facts: Fact, **numbers: object) -> None:
+        """Send a note to the parent, which may read the tables before the next line runs."""
+        deadline = self.deadline
+        self.pipe.send(("note", (key, facts, numbers)))
+        self.answer()
+        self.deadline = deadline and (time.monotonic() + deadline[1], deadline[1])
+
     # Requests
 
     def description(self) -> dict[str, Any]:
         self.modules.forget()
         learner = self._load(0, mixing=False)
         described = {name: getattr(learner, name) for name in DESCRIPTION}
-        fixed = learner(16, {}).fixed_settings() if issubclass(learner, Adapter) else {}
-        return described | {"title": getattr(learner, "title", learner.__name__), "fixed_settings": fixed}
+        return described | {
+            "title": getattr(learner, "title", learner.__name__),
+            "fixed_settings": learner.on_trial().apparent_settings() if issubclass(learner, Adapter) else {},
+            "has_own_policy": learner.policy is not Learner.policy,
+        }
 
-    def create(self, states: int, settings: dict[str, Value], seed: int, mixing: bool) -> None:
+    def create(self, world: World, settings: dict[str, Value], seed: int, mixing: bool) -> None:
         if mixing:
             self.modules.forget()
         else:
             self.description()  # runs saved with their own seeds kept had the files beside theirs loaded by this
         learner = self._load(seed, mixing)
         self.seeder.start(seed, mixing)
-        self.agent = learner(states, settings, seed)
+        self.agent = learner.start_on(world, settings, seed)
         self.keeper = StateKeeper(self.agent, self.modules)
 
     def call(self, method: str, arguments: tuple[Any, ...], noting: bool) -> tuple[Any, str]:
         agent = self.agent
-        watched = [
-            table.attribute for table in agent.tables if table.kind == "values" and table.attribute in vars(agent)
-        ]
-        with recording(agent, Record(None, _Forwarded(self)), watched, list) if noting else nullcontext():
+        with reporting(agent, self._forward) if noting else nullcontext():
             result = getattr(agent, method)(*arguments)
         self.keeper.flush_files()
         return result, agent.reason
@@ -131,7 +145,13 @@ class Host:
 
     def read(self, attribute: str) -> Any:
         value = getattr(self.agent, attribute)
-        return list(value) if hasattr(value, "rows") else value
+        if callable(value):
+            rows = as_array(self.read(self.agent.tables[0].attribute)).tolist()
+            chances = value()
+            return {row: [*map(float, chances(list(row)))] for row in map(tuple, rows)}
+        if isinstance(value, Mapping):
+            return dict(value)
+        return list(value) if isinstance(value, WatchedTable | deque) else value
 
     def snapshot(self) -> bytes:
         return self.keeper.snapshot()
@@ -144,16 +164,3 @@ class Host:
 
     def take_plain_state(self, state: dict[str, Any]) -> None:
         self.keeper.take_plain_state(state)
-
-
-class _Forwarded(list[Entry]):
-    """Sends each entry of a record to the parent, which may read the tables before the next line runs."""
-
-    def __init__(self, host: Host) -> None:
-        self.host = host
-
-    def append(self, entry: Entry) -> None:
-        host, deadline = self.host, self.host.deadline
-        host.pipe.send(("note", (entry.line.key, entry.writes, entry.numbers)))
-        host.answer()
-        host.deadline = deadline and (time.monotonic() + deadline[1], deadline[1])

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 from agents.description import Algorithm
 from agents.registry import find_algorithm
 from training.engine.setup import AgentSpec, is_agent_file, require_settings
+from worlds.finite import World
 
 
 def find_agent(name: str) -> type[Algorithm]:
@@ -18,12 +18,12 @@ def find_agent(name: str) -> type[Algorithm]:
     return find_algorithm(name)
 
 
-def agent_named(name: str, settings: Mapping[str, Any] | None = None) -> AgentSpec:
-    return AgentSpec.of(find_agent(name), settings)
+def agent_named(name: str, settings: Mapping[str, object] | None = None, world: World | None = None) -> AgentSpec:
+    return AgentSpec.of(find_agent(name), settings, world)
 
 
-def agents_sharing(names: Sequence[str], settings: Mapping[str, Any]) -> list[AgentSpec]:
+def agents_sharing(names: Sequence[str], settings: Mapping[str, object], world: World) -> list[AgentSpec]:
     """Each agent with those of the settings that it has. A setting that none of them has is an error."""
-    agents = [agent_named(name) for name in dict.fromkeys(names)]
+    agents = [agent_named(name, {}, world) for name in dict.fromkeys(names)]
     require_settings(agents, settings)
     return [agent.changed({n: v for n, v in settings.items() if n in agent.settings}) for agent in agents]

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from threading import Lock
-from typing import Any, ClassVar
+from typing import Any, Self
 
-from agents.description import Algorithm, Note, Setting, Value
-from agents.learners.base import Learner
-from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
+from agents.description import Note, Value
+from agents.state import Opaque, State
 from training.engine.workers import WorkerContext
-from training.students.faults import AgentError
+from training.students.faults import AgentError, any_of_numbers
+from training.students.foreign import OWN_SEEDS, ForeignLearner
+from worlds.finite import World
 from worlds.textfile import read_bytes
 
 CALL_SECONDS = 5.0
@@ -20,15 +21,6 @@ LOAD_SECONDS = 15.0
 GRACE_SECONDS = 15.0  # for starting up, and for a child too stuck to report its own time-out
 MAX_BYTES = 1_000_000
 MOST_IDLE = 3  # a comparison goes round its agents, and starting a process takes longer than a short run
-
-OWN_SEEDS = Setting(
-    "own-seeds",
-    "own seeds",
-    "mixed",
-    "A seed that your code sets: mixed with the run's, so that runs differ, or kept as it is.",
-    choices=("mixed", "kept"),
-    live=False,
-)
 
 
 def _serve(*arguments: Any) -> None:
@@ -62,8 +54,8 @@ class Child:
                 if kind == "done":
                     return reply
                 if kind == "note" and note:
-                    key, writes, numbers = reply
-                    note(key, writes, **numbers)
+                    key, facts, numbers = reply
+                    note(key, *facts, **numbers)
                     self.pipe.send(("resume", (), 0))
                     continue
                 if kind == "stopped":
@@ -111,21 +103,20 @@ class AgentFile:
         return load_agent(self.path, self.source)
 
 
-class RemoteLearner(Learner):
-    path: ClassVar[Path]
-    source: ClassVar[bytes]  # as it was when loaded, so that editing the file does not change a run under way
-    fixed_settings: ClassVar[dict[str, Value]]
+class RemoteLearner(ForeignLearner):
+    """A student's agent whose code is running."""
 
-    def __init__(self, states: int, settings: Mapping[str, Value], seed: int = 0) -> None:
-        self._tables: dict[str, Any] = {}
-        for setting in (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS):
-            setattr(self, setting.attribute, self.fixed_settings.get(setting.name, setting.default))
-        Algorithm.__init__(self, settings)
-        self.reason = ""
+    def __init__(self, world: World, settings: Mapping[str, Value], seed: int) -> None:
+        super().__init__(settings)
         theirs = dict(settings)
         mixing = theirs.pop(OWN_SEEDS.name, OWN_SEEDS.default) == "mixed"
-        self._creation = states, theirs, seed, mixing
+        self._creation = world, theirs, seed, mixing
+        self._world = world
         self._start()
+
+    @classmethod
+    def start_on(cls, world: World, settings: Mapping[str, Value], seed: int) -> Self:
+        return cls(world, settings, seed)
 
     @classmethod
     def source_of(cls) -> AgentFile:
@@ -133,40 +124,34 @@ class RemoteLearner(Learner):
 
     def _start(self) -> None:
         self.child, self._closed = _idle.take(self.path, self.source), False
+        self._their_world = self._creation[0]
         try:
             self.child.ask("create", *self._creation, seconds=LOAD_SECONDS)
         except AgentError:
             self.child.stop()
             raise
 
-    def __getattr__(self, attribute: str) -> Any:
-        """Tables are fetched when they are read, and not on every step."""
-        if attribute != "Q" and attribute not in self.events and all(t.attribute != attribute for t in self.tables):
-            raise AttributeError(attribute)
-        if attribute not in self._tables:
-            self._tables[attribute] = self.child.ask("read", attribute)
-        return self._tables[attribute]
+    def fetch(self, attribute: str) -> Any:
+        return self.child.ask("read", attribute)
 
     def _call(self, method: str, *arguments: Any) -> Any:
         def note(*entry: Any, **numbers: Any) -> None:
-            self._tables = {}
+            self._fetched = {}
             if self.note:
                 self.note(*entry, **numbers)
 
         result, self.reason = self.child.ask("call", method, arguments, self.note is not None, note=note)
-        self._tables = {}
+        self._fetched = {}
         return result
-
-    def set_shape(self, rows: int, cols: int) -> None:
-        self._call("set_shape", rows, cols)
 
     def begin_episode(self) -> None:
         self._call("begin_episode")
 
     def choose(self, s: int) -> int:
-        action = self._call("choose", s)
-        if action not in range(4):
-            raise AgentError(f"{self.name}\nchoose must return 0, 1, 2 or 3, and returned {repr(action)[:40]}.")
+        action, world = self._call("choose", s), self._world
+        if action not in range(len(world.actions)) or not world.offered[s, int(action)]:
+            wanted = f"{any_of_numbers(world.actions_of(s))} in {world.label(s)}"
+            raise AgentError(f"{self.name}\nchoose must return {wanted}, and returned {repr(action)[:40]}.")
         return int(action)
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
@@ -175,27 +160,35 @@ class RemoteLearner(Learner):
     def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
         return self._call("end_episode", s2, a2, terminal) or 0.0
 
-    def renumber(self, new_number: Mapping[int, int], states: int) -> None:
-        self._call("renumber", new_number, states)
+    def stand_in(self, world: World) -> None:
+        self._world = world
+
+    def move_to(self, world: World, new_number: Mapping[int, int] | None) -> None:
+        self._their_world = self._world = world
+        self._call("move_to", world, new_number)
 
     def change(self, name: str, value: Value) -> None:
         super().change(name, value)
         self._call("change", name, value)
 
-    def snapshot(self) -> bytes:
-        return self.child.ask("snapshot")
+    def state(self) -> Opaque:
+        return Opaque(self.child.ask("snapshot"))
 
-    def restore(self, snapshot: bytes) -> None:
+    def restore(self, state: State | Opaque) -> None:
+        assert isinstance(state, Opaque)
         if self._closed or not self.child.stop.alive:
             self._start()
-        self.child.ask("restore", snapshot)
+        if self._their_world is not self._world:
+            self._their_world = self._world
+            self._call("stand_in", self._world)
+        self.child.ask("restore", state.data)
         self._read_settings()
 
-    def plain_state(self) -> dict[str, Any] | None:
+    def plain_state(self) -> State | None:
         """All that decides the agent's future, as plain data and numeric arrays. None if it cannot be put so."""
         return self.child.ask("plain_state", seconds=LOAD_SECONDS)
 
-    def take_plain_state(self, state: dict[str, Any]) -> None:
+    def take_plain_state(self, state: State) -> None:
         """For a new agent, made with the source, seed and first settings of the one that gave the state."""
         self.child.ask("take_plain_state", state, seconds=LOAD_SECONDS)
         self._read_settings()

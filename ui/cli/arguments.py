@@ -8,6 +8,7 @@ from typing import Any
 from agents.description import Setting
 from agents.registry import ALGORITHMS
 from training.engine.setup import SEED
+from training.students.foreign import OWN_SEEDS
 from ui import VERSION
 from worlds.errors import InputError, nearest
 
@@ -22,6 +23,7 @@ COMMANDS = {
 }
 # Reversed, so that where two algorithms share a name, the first one's help is shown.
 SETTINGS = {s.name: s for algorithm in reversed(ALGORITHMS.values()) for s in algorithm.settings}
+SETTINGS[OWN_SEEDS.name] = OWN_SEEDS
 
 
 class _Parser(ArgumentParser):
@@ -57,7 +59,7 @@ def parse(argv: list[str]) -> Namespace:
             type=_whole(name, low, high),
             default=default,
             metavar="N",
-            help=text + " (%(default)s)" * bool(default),
+            help=f"{text} (%(default)s)" if default else text,
         )
 
     if command is None:
@@ -68,7 +70,7 @@ def parse(argv: list[str]) -> Namespace:
     if command in ("export", "check"):
         add("file", type=Path, help="a .tracemaze file" if command == "export" else "the Python file with your agent")
     if command in (None, "train", "solve", "compare"):
-        add("--world", help="a built-in world or a map file (maze)")
+        add("--world", help="a built-in world, a file with a map or a table, or gym:TASK (maze)")
     if command in (None, "train", "bandit"):
         add("--arms", help="each arm's probability, as in 0.1,0.5,0.9, or a number of random arms (10)")
     if command in ("bandit", "compare"):
@@ -86,6 +88,7 @@ def parse(argv: list[str]) -> Namespace:
         add("--save", type=Path, metavar="FILE", help="save the run, to open in the window or to resume")
     if command in ("train", "export"):
         add("--log-steps", action="store_true", help="also write steps.csv, with every update")
+        add("--no-episodes", action="store_true", help="leave out episodes.csv, which past 4,000,000 needs a replay")
     if command == "export":
         count("step", "the step whose tables to write (the last)", low=0)
     if command == "bandit":

@@ -5,13 +5,16 @@ from agents.learners.base import Learner
 from agents.planners.base import Planner
 from agents.registry import ALGORITHMS, names_of
 from ui.cli.arguments import SETTINGS
-from worlds.mapfile import BUILT_IN
+from worlds.catalogue import BUILT_IN
 
 
 def list_all() -> None:
     print("Worlds")
-    for name, summary in BUILT_IN.items():
-        print(f"  {name:<26}{summary}")
+    for group in dict.fromkeys(world.group for world in BUILT_IN.values()):
+        print(f"  {group}")
+        for name, world in BUILT_IN.items():
+            if world.group == group:
+                print(f"    {name:<24}{world.summary}")
     for heading, family in (("Learners", Learner), ("Planners", Planner), ("Bandit strategies", Strategy)):
         print(f"\n{heading}")
         for name in names_of(family):

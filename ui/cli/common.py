@@ -7,12 +7,12 @@ from contextlib import AbstractContextManager, closing, nullcontext
 
 from agents.bandits.base import Strategy
 from training.engine.jobs import Job, T, finish
-from training.engine.setup import DEFAULT_SEED, Setup
+from training.engine.setup import DEFAULT_SEED, AgentSpec, Setup
 from training.formats.result_folder import ResultFolder
-from training.students.loading import agent_named
+from training.students.loading import find_agent
+from worlds.catalogue import load_world
 from worlds.errors import InputError
-from worlds.grid import World
-from worlds.mapfile import load_world
+from worlds.finite import World
 from worlds.slots import Slots, parse_arms, random_slots
 
 
@@ -27,13 +27,13 @@ def slots_of(arguments: Namespace) -> Slots:
 
 def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | None = None) -> Setup:
     arms = getattr(arguments, "arms", None)
-    spec = agent_named(arguments.agent or (agent if arms is None else "epsilon-greedy"), arguments.settings)
-    plays_slots = issubclass(spec.algorithm, Strategy)
+    algorithm = find_agent(arguments.agent or (agent if arms is None else "epsilon-greedy"))
+    plays_slots = issubclass(algorithm, Strategy)
     if (arguments.world or world) if plays_slots else arms is not None:
         needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"
-        raise InputError(f"{spec.algorithm.name} needs {needs}.")
+        raise InputError(f"{algorithm.name} needs {needs}.")
     place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
-    return Setup(place, (spec,), seed_of(arguments))
+    return Setup(place, (AgentSpec.of(algorithm, arguments.settings, place),), seed_of(arguments))
 
 
 def out_folder(arguments: Namespace, names: Iterable[str]) -> AbstractContextManager[ResultFolder | None]:

@@ -12,8 +12,8 @@ from training.students.loading import agents_sharing
 from ui.cli.common import out_folder, report_files, seed_of, slots_of, with_progress
 from ui.drawing.curves import bandit_charts, comparison_charts, heat_maps
 from ui.text.numbers import counted, precise
+from worlds.catalogue import load_world
 from worlds.errors import InputError
-from worlds.mapfile import load_world
 
 
 def bandit(arguments: Namespace) -> None:
@@ -21,7 +21,7 @@ def bandit(arguments: Namespace) -> None:
     for name in arguments.agent or ():
         if name not in strategies:
             raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(strategies)}.")
-    agents, seed = agents_sharing(arguments.agent or strategies, arguments.settings), seed_of(arguments)
+    agents, seed = agents_sharing(arguments.agent or strategies, arguments.settings, slots), seed_of(arguments)
     with out_folder(arguments, ["bandit.csv", "bandit.png"]) as out:
         results = {
             spec.algorithm.name: with_progress(play_bandit(spec, slots, arguments.steps, arguments.runs, seed))
@@ -56,8 +56,8 @@ def compare(arguments: Namespace) -> None:
         if not equals or name in vary or name in arguments.settings:
             raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
         vary[name] = parse_values(name, values)
-    agents = agents_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings)
     world = load_world(arguments.world or "maze")
+    agents = agents_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings, world)
     comparison = Comparison(world, agents, vary, arguments.runs, arguments.episodes, seed_of(arguments))
     pictures = ["curves.png", "heatmap.png"] if heat_maps(comparison) else ["curves.png"]
     with out_folder(arguments, ["curves.csv", *pictures]) as out:

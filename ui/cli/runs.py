@@ -3,29 +3,26 @@
 import os
 from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-
-import numpy as np
 
 from agents.planners.base import Planner
 from agents.registry import names_of
 from training.analysis.advice import diverged
 from training.analysis.frames import capture
+from training.engine.checkpoints import UNATTENDED
 from training.engine.jobs import Job, Progress
-from training.engine.learning import Learning
-from training.engine.loop import FOREVER, Loop
-from training.engine.planning import Planning
-from training.engine.run import ReplayDiffers, Run
+from training.engine.loop import FOREVER
+from training.engine.run import Run
 from training.formats.recognition import check_can_save
 from training.formats.result_folder import ResultFolder
 from training.formats.results import result_files
 from training.formats.savefile import SavedRun, save_run
-from ui.cli.common import report_files, setup_of, with_progress
+from ui.cli.common import setup_of, with_progress
 from ui.cli.stopping import signals_held
-from ui.text.numbers import counted, precise
+from ui.cli.summary import report
+from ui.text.numbers import counted
 from worlds.errors import InputError
-from worlds.grid import ARROWS
 
 DEFAULT_EPISODES = 500
 
@@ -34,10 +31,10 @@ def train(arguments: Namespace) -> None:
     saved = arguments.resume and SavedRun.read(arguments.resume)
     if saved and (arguments.world or arguments.arms or arguments.seed is not None):
         raise InputError("A resumed run keeps its world and its seed. Leave out --world, --arms and --seed.")
-    run = saved.start(_locator(saved, arguments), False) if saved else Run(setup_of(arguments), rewindable=False)
+    run = with_progress(saved.open(_locator(saved, arguments))) if saved else Run(setup_of(arguments), pace=UNATTENDED)
+    with_progress(run.replay_to(run.branch.end))
     episodes = DEFAULT_EPISODES if arguments.episodes is None and arguments.steps is None else arguments.episodes
     with _kept(run, arguments, saved) as hold_signals:
-        with_progress(run.replay_to(run.branch.end))
         for name, value in arguments.settings.items() if saved else ():
             with_progress(run.change_setting(name, value))
         with_progress(_go_on(run, arguments.steps, episodes, hold_signals()))
@@ -45,23 +42,22 @@ def train(arguments: Namespace) -> None:
 
 def export(arguments: Namespace) -> None:
     saved = SavedRun.read(arguments.file)
-    run = saved.start(_locator(saved, arguments), False)
+    run = with_progress(saved.open(_locator(saved, arguments)))
     end = run.branch.end
     step = end if arguments.step is None else arguments.step
     if step > end:
         raise InputError(f"{saved.name} has {counted(end, 'step')}, so there is no step {step:,}.")
-    with _results(run, arguments, saved) as results:
-        if step < end:  # only the end has a fingerprint, so the whole run is checked first
-            with_progress(saved.start(_locator(saved, arguments), False).replay_to(end, "Checking"))
-        with_progress(run.replay_to(step))
-    _report(run, results)
+    with_progress(run.replay_to(step))
+    with _results(run, arguments) as results:
+        pass
+    report(run, results)
 
 
 def solve(arguments: Namespace) -> None:
     setup = setup_of(arguments, "value-iteration")
     if not issubclass(algorithm := setup.agents[0].algorithm, Planner):
         raise InputError(f"{algorithm.name} is not a planner. Choose from: {', '.join(names_of(Planner))}.")
-    run = Run(setup, rewindable=False)
+    run = Run(setup, pace=UNATTENDED)
     with _kept(run, arguments) as hold_signals:
         with_progress(_go_on(run, None, None, hold_signals()))
         if run.loop.halted:
@@ -104,11 +100,13 @@ def _results(run: Run, arguments: Namespace, saved: SavedRun | None = None) -> I
     log_steps = getattr(arguments, "log_steps", False)
     if log_steps and not arguments.out:
         raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
-    try:
-        with result_files(run.loop, arguments.out, log_steps) if arguments.out else nullcontext() as results:
-            yield results
-    except ReplayDiffers as error:
-        raise saved.refusal(error) if saved else error from None
+    if not arguments.out:
+        yield None
+        return
+    with result_files(run, arguments.out, log_steps, not getattr(arguments, "no_episodes", False)) as files:
+        with_progress(files.log_the_past(run.step))
+        files.log_from_here()
+        yield files.folder
 
 
 def _go_on(run: Run, steps: int | None, episodes: int | None, signals: Sequence[int]) -> Job[None]:
@@ -128,50 +126,9 @@ def _go_on(run: Run, steps: int | None, episodes: int | None, signals: Sequence[
 
 def _conclude(run: Run, arguments: Namespace, results: ResultFolder | None) -> None:
     if run.loop.halted:
-        advice = diverged(capture(run).boards[0], run.loop.halted)
+        advice = diverged(capture(run).agents[0], run.loop.halted)
         remedies = " or ".join(f"--{n} {v}" for remedy in advice.remedies for n, v in remedy.settings.items())
         raise InputError(advice.text + f" Try {remedies}." * bool(remedies))
-    _report(run, results)
+    report(run, results)
     if arguments.save:
         print(f"Saved the run as {arguments.save}")
-
-
-def _report(run: Run, results: ResultFolder | None) -> None:
-    for side in run.loop.sides:
-        print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
-        if isinstance(side, Learning | Planning) and side.world.cols <= 40 and side.world.rows <= 20:
-            print(_policy(side))
-    report_files(results)
-    if not results:
-        print("To get the tables as CSV, add --out DIR.")
-
-
-def _summary(side: Loop) -> str:
-    if isinstance(side, Planning):
-        value = precise(side.model.start_value(side.agent.V), 7)
-        improvements = f" and {counted(side.agent.improvements, 'improvement')}" * bool(side.agent.improvements)
-        state = "converged" if side.agent.converged else "not yet converged"
-        return f"{state} after {counted(side.sweeps, 'sweep')}{improvements}. V(start) = {value}"
-    if not isinstance(side, Learning):
-        return side.position()
-    text = f"{counted(side.finished, 'episode')} in {counted(side.step, 'step')}; {side.totals[1]:,} reached a goal."
-    if side.finished:
-        log = side.log.sample(side.step, most=1000)
-        recent = slice(-max(1, len(log.number) // 10), None)
-        text += f"\nThe last tenth averaged {precise(log.mean_steps()[recent].mean())} steps"
-        text += f" and a return of {precise(log.mean_values()[recent].mean())}."
-    return text
-
-
-def _policy(side: Loop) -> str:
-    """The map, with the greedy action in each cell: · where all are tied, and the first where some are."""
-    world, Q = side.world, side.tables().Q
-    cells = [
-        ("·" if np.ptp(Q[s]) == 0 else ARROWS[Q[s].argmax()])
-        if world.standable[s]
-        else cell
-        if isinstance(cell, str)
-        else "$"
-        for s, cell in enumerate(world.cells)
-    ]
-    return "\n".join("  " + " ".join(cells[row * world.cols :][: world.cols]) for row in range(world.rows))

@@ -11,8 +11,9 @@ from training.formats.savefile import SUFFIX as RUN_SUFFIX
 from ui.cli.common import setup_of
 from ui.cli.stopping import on_signals
 from ui.window.launch import Window
+from worlds.catalogue import load_world
 from worlds.errors import InputError
-from worlds.mapfile import AmbiguousWalls, load_world
+from worlds.mapfile import AmbiguousWalls
 
 
 def open_window(arguments: Namespace) -> None:

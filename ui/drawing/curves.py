@@ -4,60 +4,58 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from agents.planners.base import Planner
 from training.analysis.bandit_runs import BanditCurves
 from training.analysis.comparison import Comparison
 from training.analysis.frames import AgentFrame, History
 from training.analysis.labels import labels, titles
+from training.engine.breakpoints import key_text
+from training.engine.loop import Series
 from ui.drawing.chart import Chart, Curve, HeatMap
-from worlds.grid import ARROWS
-from worlds.slots import Slots
+from worlds.finite import World
 
 MOST_POINTS = 600
 
 
-def board_labels(boards: Sequence[AgentFrame]) -> list[str]:
+def agent_labels(agents: Sequence[AgentFrame]) -> list[str]:
     """Each agent's title, with the settings in which it differs from the other."""
-    return labels([(board.algorithm, board.settings) for board in boards])
+    return labels([(agent.algorithm, agent.settings) for agent in agents])
 
 
-def _chart(title: str, x_label: str, curves: list[Curve]) -> Chart:
-    """With a scale on which a few huge early values do not flatten the rest."""
+def _chart(title: str, x_label: str, curves: list[Curve], scales: Sequence[str]) -> Chart:
+    """With one of these scales if a few huge early values would otherwise flatten the rest."""
     values = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves])
-    if len(values) and not title.startswith("Return") and values.min() > 0 and values.max() > 40 * values.min():
+    if len(values) and "log" in scales and values.min() > 0 and values.max() > 40 * values.min():
         return Chart(title, x_label, curves, "log")
-    if len(values) and values.min() < -200 and values.min() < -8 * abs(values.max()):
+    if len(values) and "symlog" in scales and values.min() < -200 and values.min() < -8 * abs(values.max()):
         return Chart(title, x_label, curves, "symlog")
     return Chart(title, x_label, curves)
 
 
-def learning_charts(boards: Sequence[AgentFrame]) -> list[Chart]:
-    names = board_labels(boards) if len(boards) > 1 else [""]
-    thinned = any(board.episodes and board.episodes.number[:1].sum() > 1 for board in boards)
-    averaged = ", averaged" if thinned else " per episode"
-    charts: dict[tuple[str, str], list[Curve]] = {}
-    for colour, (board, label) in enumerate(zip(boards, names)):
-        if (log := board.episodes) is None:
-            continue
-        if isinstance(board.world, Slots):
-            series = {("Regret", "pull"): log.total}
-        elif issubclass(board.algorithm, Planner):
-            series = {("Largest change in a sweep", "sweep"): np.fmax(log.value, 1e-12)}
-        else:
-            series = {
-                (f"Steps{averaged}", "episode"): log.mean_steps(),
-                (f"Return{averaged}", "episode"): log.mean_values(),
-            }
-        for key, y in series.items():
-            charts.setdefault(key, []).append(Curve(log.number, y, label, colour=colour))
-    return [Chart(*key, curves) if key[0] == "Regret" else _chart(*key, curves) for key, curves in charts.items()]
-
-
-def error_charts(boards: Sequence[AgentFrame]) -> list[Chart]:
+def learning_charts(agents: Sequence[AgentFrame]) -> list[Chart]:
+    names = agent_labels(agents) if len(agents) > 1 else [""]
+    thinned = any(agent.episodes and agent.episodes.number[:1].sum() > 1 for agent in agents)
+    curves: dict[Series, list[Curve]] = {}
+    for colour, (agent, name) in enumerate(zip(agents, names)):
+        if agent.episodes and agent.words:
+            for series in agent.words.series:
+                curve = Curve(agent.episodes.number, series.read(agent.episodes), name, colour=colour)
+                curves.setdefault(series, []).append(curve)
     return [
-        Chart(f"RMS error from {board.truth.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
-        for colour, board in enumerate(boards)
-        if board.truth and len(points := np.array(board.truth.points))
+        _chart(
+            series.averaged_title if thinned and series.averaged_title else series.title,
+            series.x_label,
+            own,
+            series.scales,
+        )
+        for series, own in curves.items()
+    ]
+
+
+def error_charts(agents: Sequence[AgentFrame]) -> list[Chart]:
+    return [
+        Chart(f"RMS error from {agent.exact.name}", "step", [Curve(points[:, 0], points[:, 1], colour=colour)])
+        for colour, agent in enumerate(agents)
+        if agent.exact and len(points := np.array(agent.exact.points))
     ]
 
 
@@ -68,13 +66,19 @@ def _stairs(points: Sequence[tuple[float, float]], first: float, end: int, colou
     return Curve(np.append(np.repeat(x, 2)[1:], end), np.repeat(y, 2), colour=colour)
 
 
-def history_charts(history: History, step: int, end: int) -> list[Chart]:
-    pair = "(({},{}),{})".format(*history.cell, ARROWS[history.action])
+def history_name(history: History, world: World, table: str = "") -> str:
+    action = "" if history.action is None else f",{world.actions[history.action]}"
+    return f"{table or history.table.attribute}({key_text(history.key)}{action})"
+
+
+def history_charts(history: History, world: World, step: int, end: int) -> list[Chart]:
     stride = 1 + len(history.updates) // MOST_POINTS
     values = [(update.step, update.after) for update in (*history.updates[::stride], *history.updates[-1:])]
-    charts = [Chart(f"Q{pair}", "step", [_stairs(values, history.initial, end, 0)], cursor=step)]
+    charts = [Chart(history_name(history, world), "step", [_stairs(values, history.initial, end, 0)], cursor=step)]
     if history.traces:
-        charts.append(Chart(f"E{pair}", "step", [_stairs(history.traces, 0, end, 2)], cursor=step))
+        charts.append(
+            Chart(history_name(history, world, "E"), "step", [_stairs(history.traces, 0, end, 2)], cursor=step)
+        )
     return charts
 
 
@@ -88,8 +92,8 @@ def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
             mean = variant.curves.mean[measure, ::stride] if variant.curves.count else np.full(len(x), np.nan)
             own.append(Curve(x, mean, variant.label, (low[measure, ::stride], high[measure, ::stride]), colour))
     return [
-        _chart("Return: mean and 95% band", "episode", curves[0]),
-        _chart("Steps: mean and 95% band", "episode", curves[1]),
+        _chart("Return: mean and 95% band", "episode", curves[0], ("symlog",)),
+        _chart("Steps: mean and 95% band", "episode", curves[1], ("log",)),
     ]
 
 

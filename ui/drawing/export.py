@@ -75,7 +75,7 @@ def sketch_figure(sketch: Sketch) -> Figure:
                         "shrinkB": 0,
                         "mutation_scale": 16,
                     }
-                    axes.annotate("", (points[-2], points[-1]), (points[0], points[1]), arrowprops=head, zorder=depth)
+                    axes.annotate("", (points[-2], points[-1]), (points[-4], points[-3]), arrowprops=head, zorder=depth)
             else:
                 width, height, data = style
                 extent = points[0], points[0] + width, points[1] + height, points[1]

@@ -1,10 +1,11 @@
 """Small pictures, as polygons in a square from −1 to 1. Tk's own shapes have jagged edges, so Pillow draws these."""
 
-from math import cos, pi, sin
+from math import cos, hypot, pi, sin
 
 from PIL import Image, ImageDraw
 
 from ui.drawing.theme import rgb
+from worlds.cells import COMPASS, Direction
 
 Points = list[tuple[float, float]]
 Icon = list[tuple[Points, str | None]]  # each part has a colour of its own, or None for the one asked for
@@ -19,10 +20,11 @@ def _star(size: float) -> Points:
     return [((r := size * (0.46 if i % 2 else 1)) * sin(i * pi / 5), 0.08 - r * cos(i * pi / 5)) for i in range(10)]
 
 
-def _turned(icon: Icon, action: int) -> Icon:
-    """An icon that points up, turned toward an action's direction."""
-    turn = (lambda x, y: (x, y), lambda x, y: (-x, -y), lambda x, y: (-y, x), lambda x, y: (y, -x))[action]
-    return [([turn(x, y) for x, y in points], colour) for points, colour in icon]
+def _turned(icon: Icon, direction: Direction) -> Icon:
+    """An icon that points up, turned toward a direction."""
+    length = hypot(direction.right, direction.down)
+    sine, cosine = direction.right / length, -direction.down / length
+    return [([(x * cosine - y * sine, x * sine + y * cosine) for x, y in points], colour) for points, colour in icon]
 
 
 _ARROW: Icon = [
@@ -54,8 +56,10 @@ ICONS: dict[str, Icon] = {
     "dashes": [([(x, -0.12), (x + 0.4, -0.12), (x + 0.4, 0.12), (x, 0.12)], None) for x in (-1, -0.3, 0.4)],
     "dot": [(_oval(0, 0, 1), WHITE), (_oval(0, 0, 0.78), None)],
     "ring": [([*_oval(0, 0, 1), (1, 0), (0.72, 0), *reversed(_oval(0, 0, 0.72))], None)],
-    **{f"arrow{action}": _turned(_ARROW, action) for action in range(4)},
-    **{f"feet{action}": _turned(_FEET, action) for action in range(4)},
+    **{f"arrow {direction.name}": _turned(_ARROW, direction) for direction in COMPASS},
+    **{f"feet {direction.name}": _turned(_FEET, direction) for direction in COMPASS},
+    "arrow stay": [([*_oval(0, 0, 0.4), (0.4, 0), (0.2, 0), *reversed(_oval(0, 0, 0.2))], None)],
+    "feet": _FEET,
     "wind": [(_GUST, None)],
 }
 

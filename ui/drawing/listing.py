@@ -26,9 +26,9 @@ def draw_listing(sketch: Sketch, listing: Listing, box: Sequence[int], first: in
         y = top + (line + 0.5) * theme.line
         if line and (first + line - 1 == lit or line % 2):
             fill = colours.lit if first + line - 1 == lit else colours.floor
-            sketch.rectangle(20, (left, y - theme.line / 2, right, y + theme.line / 2), fill)
+            sketch.rectangle(90, (left, y - theme.line / 2, right, y + theme.line / 2), fill)
         for x, text in zip(edges, cells):
-            sketch.text(21, x, y, text, colours.ink if line else colours.faint, size, "e")
+            sketch.text(91, x, y, text, colours.ink if line else colours.faint, size, "e")
     if listing.caption:
         size = theme.fitted(listing.caption, right - left - 8, theme.size, True)
-        sketch.text(22, left + 4, bottom - theme.line / 2, listing.caption, colours.ink, size, "w", True)
+        sketch.text(92, left + 4, bottom - theme.line / 2, listing.caption, colours.ink, size, "w", True)

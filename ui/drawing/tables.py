@@ -1,152 +1,250 @@
-"""An agent's tables side by side, sharing one column of states. Only the rows in view are drawn."""
+"""An agent's tables side by side, sharing one column of names. Only the rows in view are drawn."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import accumulate
 
-import numpy as np
-
-from agents.description import Table
+from agents.facts import Credit, Place
 from training.analysis.frames import AgentFrame
+from training.engine.sheets import Numbers, Pending, Sheet, Traces
+from ui.drawing.cells import Cell, cells_of
 from ui.drawing.listing import draw_listing
 from ui.drawing.sketch import Sketch
-from ui.drawing.theme import Theme, share_level, tint_levels, value_limit
-from ui.drawing.viewstate import Spot, ViewState, touched
+from ui.drawing.theme import Theme
+from ui.drawing.viewstate import Spot, Touched, ViewState
 from ui.text.explain import Listing
-from ui.text.numbers import precise, short
-from worlds.grid import ARROWS
+from ui.text.numbers import brief
+from worlds.finite import World
 
-FILLS, WORDS, BOXES = range(3)
+FILLS, WORDS, CHANGES, NAMES = range(4)
+BOXES = 100
 WIDEST, GAP = "−0.000", 8
-Cells = Callable[[int], Sequence[tuple[str, str]]]  # state → the text and the tint of its four cells
+MOST_ACROSS = 10  # actions that can stand side by side
+KEY = "solid box: (s,a)   dashed: (s′,a′)   small: this step's change"
 
 
-def natural_width(theme: Theme, panels: int = 2) -> int:
-    return round(
-        theme.measure("(00,00)", theme.size, False)
-        + panels * (GAP + 4 * (theme.measure(WIDEST, theme.size, False) + 6))
-    )
+def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
+    """Whether each pair needs a row of its own, since the actions are many or most states lack most of them."""
+    if all(sheet.table.by == "state" for sheet in sheets):
+        return False
+    sparse = len(world.actions) > 3 and 2 * world.offered.sum() <= len(world.states) * len(world.actions)
+    return world.size == 1 or len(world.actions) > MOST_ACROSS or bool(sparse)
 
 
-def table_states(board: AgentFrame, marks: ViewState) -> Sequence[int]:
-    world = board.world
-    if board.met is None or marks.all_rows:
-        return world.states
-    met = np.array(board.met, np.intp)
-    return met[world.standable[met]].tolist()
+def _spans(world: World, sheets: Sequence[Sheet], by_pair: bool) -> list[float]:
+    """Each sheet's width, in cells."""
+    across = 1 if by_pair else len(world.actions)
+    return [4 if isinstance(sheet, Pending) else 1 if sheet.table.by == "state" else across for sheet in sheets]
+
+
+def _name_width(world: World, theme: Theme, by_pair: bool) -> tuple[float, float]:
+    """Of the column of states, and of that of actions."""
+    states = world.states[:: 1 + len(world.states) // 100] + world.states[-1:]
+    widths = [
+        min(11 * theme.size, theme.measure(max(names, key=len), theme.size, True)) + 6
+        for names in ([*map(world.label, states), "state"], [*world.symbols, "act."])
+    ]
+    return 0 if world.size == 1 else widths[0], widths[1] + 4 if by_pair else 0
+
+
+def natural_width(world: World, sheets: Sequence[Sheet], theme: Theme) -> float:
+    by_pair, cell = lists_pairs(world, sheets), theme.measure(WIDEST, theme.size, False) + 6
+    least = 0 if world.size == 1 else 2.4  # cells that a title needs
+    spans = _spans(world, sheets, by_pair)
+    return sum(_name_width(world, theme, by_pair)) + sum(GAP + max(least, span) * cell for span in spans)
 
 
 class TableLayout:
-    def __init__(self, sketch: Sketch, board: AgentFrame) -> None:
-        theme, world = sketch.theme, board.world
-        self.panels = board.tables.panels
-        self.label_width = theme.measure(world.label(len(world.cells) - 1), theme.size, True) + 6
-        count = max(1, len(self.panels))
-        self.cell_width = max(1.0, (sketch.width - self.label_width - count * GAP - 2) / count / 4)
-        self.size = theme.fitted(WIDEST, self.cell_width - 3, theme.size)
+    def __init__(self, sketch: Sketch, world: World, sheets: Sequence[Sheet]) -> None:
+        theme = sketch.theme
+        self.world, self.sheets = world, sheets
+        self._arrange(sketch, lists_pairs(world, sheets))
+        if self.size < 0.7 * theme.size and len(world.actions) > 5:  # too many columns to read
+            self._arrange(sketch, True)
         self.top = 2 * theme.line
-        self.row_height = theme.line + 1
-        self.capacity = max(1, (sketch.height - self.top - 1) // self.row_height)
+        self.caption = " ".join(sheet.table.caption for sheet in sheets).strip()
+        room = sketch.height - self.top - (theme.line if self.caption else 1)
+        most_rows = world.offered.sum() if self.by_pair else len(world.states)
+        # A cell holds a value and its change, with more air where every row fits anyway.
+        shared_out = room // most_rows / theme.size
+        self.row_height = round(theme.size * (min(2.15, shared_out) if shared_out >= 1.5 else 1.75))
+        self.capacity = max(1, room // self.row_height)
 
-    def left(self, panel: int, action: int = 0) -> int:
-        return round(self.label_width + GAP * (panel + 1) + (4 * panel + action) * self.cell_width)
+    def _arrange(self, sketch: Sketch, by_pair: bool) -> None:
+        self.by_pair = by_pair
+        self.state_width, action_width = _name_width(self.world, sketch.theme, by_pair)
+        self.name_width = self.state_width + action_width
+        self.spans = _spans(self.world, self.sheets, by_pair)
+        room = sketch.width - self.name_width - len(self.sheets) * GAP - 2
+        self.cell_width = max(1.0, room / max(1, sum(self.spans)))
+        self.size = sketch.theme.fitted(WIDEST, self.cell_width - 3, sketch.theme.size)
+        self._lefts = [
+            *accumulate((GAP + span * self.cell_width for span in self.spans), initial=self.name_width + GAP)
+        ]
 
-    def box(self, panel: int, row: int, action: int) -> tuple[int, int, int, int]:
-        y = self.top + row * self.row_height
-        return self.left(panel, action), y, self.left(panel, action + 1), y + self.row_height
+    def left(self, panel: int, column: float = 0) -> int:
+        return round(self._lefts[panel] + column * self.cell_width)
 
-    def spot_at(self, x: float, y: float, states: Sequence[int]) -> Spot | None:
-        row = int((y - self.top) // self.row_height)
-        if not 0 <= row < len(states):
+    def box(self, panel: int, line: int, column: int) -> tuple[int, int, int, int]:
+        y = self.top + line * self.row_height
+        return self.left(panel, column), y, self.left(panel, column + 1), y + self.row_height
+
+    def place_of(self, row: int) -> Place:
+        return divmod(row, len(self.world.actions)) if self.by_pair else (row, None)
+
+    def row_of(self, spot: Spot) -> int:
+        if not self.by_pair:
+            return spot.state
+        action = next(iter(self.world.actions_of(spot.state)), 0) if spot.action is None else spot.action
+        return spot.state * len(self.world.actions) + action
+
+    def cells_in(self, panel: int, row: int) -> list[tuple[int, int | None]]:
+        """The column and the action of each cell that a row has in a panel."""
+        s, a = self.place_of(row)
+        if self.sheets[panel].table.by == "state":
+            return [(0, None)]
+        return [(0, a)] if self.by_pair else [(b, b) for b in self.world.actions_of(s)]
+
+    def panel_at(self, x: float) -> int | None:
+        return next((p for p, span in enumerate(self.spans) if self.left(p) <= x < self.left(p, span)), None)
+
+    def spot_at(self, x: float, y: float, rows: Sequence[int]) -> Spot | None:
+        line, panel = int((y - self.top) // self.row_height), self.panel_at(x)
+        if not 0 <= line < len(rows) or (panel is not None and isinstance(self.sheets[panel], Pending)):
             return None
-        for panel, (table, _) in enumerate(self.panels):
-            if 0 <= (action := (x - self.left(panel)) / self.cell_width) < 4:
-                return None if table.kind == "pending" else (states[row], int(action))
-        return states[row], None
+        s, a = self.place_of(rows[line])
+        if panel is None:
+            return Spot(s, a)
+        sheet, column = self.sheets[panel], int((x - self.left(panel)) / self.cell_width)
+        is_value = isinstance(sheet, Numbers) and sheet.table.role == "values"
+        return Spot(s, dict(self.cells_in(panel, rows[line])).get(column), sheet.table.attribute if is_value else None)
 
 
-def draw_tables(
-    sketch: Sketch, board: AgentFrame, marks: ViewState, layout: TableLayout, states: Sequence[int]
-) -> None:
-    theme, colours, step = sketch.theme, sketch.colours, touched(board.record)
-    for row, s in enumerate(states):
-        y = layout.top + (row + 0.5) * layout.row_height
-        here = s == board.agent_at or (s == step.focus and board.agent_at is None)
-        if here or (marks.hover and marks.hover[0] == s):
+class TableDrawing:
+    def __init__(
+        self, sketch: Sketch, frame: AgentFrame, viewing: ViewState, layout: TableLayout, step: Touched
+    ) -> None:
+        self.sketch, self.frame, self.viewing, self.layout, self.step = sketch, frame, viewing, layout, step
+        self.theme, self.colours, self.world = sketch.theme, sketch.colours, frame.world
+
+    def draw(self, rows: Sequence[int]) -> None:
+        sketch, layout, theme = self.sketch, self.layout, self.theme
+        self._names(rows)
+        for panel, sheet in enumerate(layout.sheets):
+            if isinstance(sheet, Pending):
+                self._pending(panel, sheet)
+            else:
+                self._panel(panel, self._headed(panel, sheet), rows)
+        foot = layout.caption or (KEY if len(rows) < layout.capacity and self.step.current else "")
+        size = theme.fitted(foot, sketch.width - 8, theme.small)
+        sketch.text(BOXES, sketch.width - 4, sketch.height - 2, foot, self.colours.faint, size, "se")
+
+    def _names(self, rows: Sequence[int]) -> None:
+        sketch, layout, theme, colours, world = self.sketch, self.layout, self.theme, self.colours, self.world
+        agent_at, hover = self.frame.standing.agent_at, self.viewing.hover
+        for line, (s, a) in enumerate(map(layout.place_of, rows)):
+            y, half = layout.top + (line + 0.5) * layout.row_height, layout.row_height / 2
+            here = s == (self.step.focus if agent_at is None else agent_at) and world.size > 1
+            if here or (hover and hover.state == s and a in (None, hover.action)):
+                sketch.rectangle(FILLS, (0, y - half, layout.left(0), y + half), colours.lit)
+            ink = colours.alarm if s in self.viewing.breakpoints else colours.ink if here else colours.faint
+            if layout.state_width:
+                name = theme.cut(world.label(s), layout.state_width - 2, theme.size, here)
+                sketch.text(NAMES, layout.state_width + 2, y, name, ink, theme.size, "e", here)
+            if a is not None:
+                name = theme.cut(world.symbols[a], layout.name_width - layout.state_width - 4, theme.size)
+                sketch.text(NAMES, layout.name_width + 2, y, name, colours.ink, theme.size, "e")
+        if layout.state_width:
+            sketch.text(WORDS, layout.state_width + 2, 1.5 * theme.line, "state", colours.faint, theme.small, "e")
+        if layout.by_pair:
+            heading = "action" if layout.state_width else "arm"
+            size = theme.fitted(heading, layout.name_width - layout.state_width - 2, theme.small)
+            sketch.text(WORDS, layout.name_width + 2, 1.5 * theme.line, heading, colours.faint, size, "e")
+
+    def _title(self, panel: int, title: str, reserved: float = 0) -> None:
+        layout, theme = self.layout, self.theme
+        left, room = layout.left(panel), layout.spans[panel] * layout.cell_width + GAP - 2 - reserved
+        size = max(theme.fitted(title, room, theme.size, True), round(0.75 * theme.size))
+        self.sketch.text(
+            WORDS, left, 0.5 * theme.line, theme.cut(title, room, size, True), self.colours.ink, size, "w", True
+        )
+
+    def _headed(self, panel: int, sheet: Sheet) -> Sheet:
+        """Draw the heading, and return the sheet to show: for traces, it may be those that the update used."""
+        sketch, layout, theme, record = self.sketch, self.layout, self.theme, self.frame.record
+        span, title, reserved = layout.spans[panel], sheet.table.title, 0.0
+        has_columns = sheet.table.by == "pair" and not layout.by_pair and len(self.world.actions) > 1
+        if isinstance(sheet, Traces) and record and record.paused_at is None and (credit := record.first(Credit)):
+            which = "as used" if self.viewing.traces_as_used else "after decay"
+            sheet = replace(sheet, traces=credit.traces) if self.viewing.traces_as_used else sheet
+            right, y = layout.left(panel, span), (0.5 if has_columns else 1.5) * theme.line
+            width = theme.measure(which, theme.small, False) + 8
             sketch.rectangle(
-                FILLS, (0, y - layout.row_height / 2, layout.left(0), y + layout.row_height / 2), colours.lit
+                FILLS,
+                (right - width, y - theme.line / 2 + 1, right, y + theme.line / 2 - 1),
+                outline=self.colours.accent,
             )
-        colour = colours.alarm if s in marks.breakpoints else colours.ink if here else colours.faint
-        sketch.text(BOXES, layout.label_width + 2, y, board.world.label(s), colour, theme.size, "e", here)
-    sketch.text(WORDS, layout.label_width + 2, 1.5 * theme.line, "state", colours.faint, theme.small, "e")
+            sketch.text(NAMES, right - width / 2, y, which, self.colours.accent, theme.small)
+            reserved = width + GAP if has_columns else 0
+            if theme.measure(title, theme.small, True) > span * layout.cell_width - reserved:
+                title = f"Traces {sheet.table.attribute}"
+        self._title(panel, title, reserved)
+        for a, symbol in enumerate(self.world.symbols if has_columns else ()):
+            size = max(theme.fitted(symbol, layout.cell_width - 2, theme.size), round(0.75 * theme.size))
+            name = theme.cut(symbol, layout.cell_width - 2, size)
+            sketch.text(WORDS, layout.left(panel, a + 0.5), 1.5 * theme.line, name, self.colours.ink, size)
+        return sheet
 
-    for panel, (table, data) in enumerate(layout.panels):
-        left, right = layout.left(panel), layout.left(panel, 4)
-        size = theme.fitted(table.title, right - left, theme.size, True)
-        sketch.text(WORDS, left, 0.5 * theme.line, table.title, colours.ink, size, "w", True)
-        if table.kind == "pending":
-            _draw_pending(sketch, board, data, (left, theme.line, right, sketch.height))
-            continue
-        for a, arrow in enumerate(ARROWS):
+    def _panel(self, panel: int, sheet: Sheet, rows: Sequence[int]) -> None:
+        layout, table = self.layout, sheet.table
+        cells = cells_of(sheet, self.world, self.colours, self.viewing.limit)
+        # Old traces add changes far below the digits on show, which would only be clutter.
+        least = min(5e-4, 0.01 * max(map(abs, self.step.changes.values()), default=0.0))
+        for line, row in enumerate(rows):
+            s, _ = layout.place_of(row)
+            for column, a in layout.cells_in(panel, row):
+                cell, box = cells(s, a), layout.box(panel, line, column)
+                if abs(change := self.step.changes.get((table.attribute, s, a), 0.0)) > least:
+                    cell = cell._replace(small=f"+{brief(change)}" if change > 0 else brief(change))
+                self._cell(10 * (panel + 1), box, cell)
+                self._boxes(box, table.attribute, s, a)
+
+    def _cell(self, layer: int, box: tuple[int, int, int, int], cell: Cell) -> None:
+        sketch, theme, (x0, y0, x1, y1) = self.sketch, self.theme, box
+        size, ink = self.layout.size, self.colours.faint if cell.text == "0" else self.colours.ink
+        text = cell.text if len(cell.text) <= len(WIDEST) else theme.cut(cell.text, x1 - x0 - 2, size)
+        sketch.rectangle(layer + FILLS, box, cell.tint, self.colours.page)
+        sketch.text(layer + WORDS, (x0 + x1) / 2, y0 + (y1 - y0) * (0.33 if cell.small else 0.5), text, ink, size)
+        if cell.small:
             sketch.text(
-                WORDS, layout.left(panel, a) + layout.cell_width / 2, 1.5 * theme.line, arrow, colours.ink, theme.size
+                layer + CHANGES,
+                (x0 + x1) / 2,
+                y0 + (y1 - y0) * 0.77,
+                cell.small,
+                ink,
+                min(size, round(0.72 * theme.size)),
             )
-        cells = _cells(sketch, board, table, data, marks.limit)
-        for row, s in enumerate(states):
-            for a, (text, tint) in enumerate(cells(s)):
-                box = x0, y0, x1, y1 = layout.box(panel, row, a)
-                changed = (table.attribute, s, a) in step.changed
-                sketch.rectangle(10 * panel + FILLS, box, tint, colours.page)
-                ink = colours.faint if text == "0" else colours.ink
-                sketch.text(10 * panel + WORDS, (x0 + x1) / 2, (y0 + y1) / 2, text, ink, layout.size)
-                if changed:
-                    sketch.polygon(30, (x0 + 1, y0 + 1, x0 + 8, y0 + 1, x0 + 1, y0 + 8), colours.ink)
-                if (s, a) == step.current:
-                    sketch.rectangle(30, box, outline=colours.ink, width=2)
-                elif (s, a) == step.following:
-                    sketch.dashed_box(30, box, colours.ink)
-                if (table.attribute, s, a) in marks.wrong:
-                    sketch.rectangle(31, box, outline=colours.alarm, width=3)
-                elif (s, a) in (marks.hover, marks.selected):
-                    sketch.rectangle(
-                        31, box, outline=colours.accent if (s, a) == marks.hover else colours.footprint, width=2
-                    )
-    if len(states) + 2 <= layout.capacity:
-        key = "solid box: (s,a)   dashed: (s′,a′)   ◤ just changed"
-        sketch.text(BOXES, sketch.width - 4, sketch.height - 2, key, colours.faint, theme.small, "se")
 
+    def _boxes(self, box: tuple[int, int, int, int], table: str, s: int, a: int | None) -> None:
+        sketch, colours, viewing = self.sketch, self.colours, self.viewing
 
-def _cells(sketch: Sketch, board: AgentFrame, table: Table, data: Any, shared_limit: float | None) -> Cells:
-    colours = sketch.colours
-    if table.kind == "values":
-        limit, tints = shared_limit or value_limit(data), colours.value_tints
-        return lambda s: [(short(q), tints[n]) for q, n in zip(data[s].tolist(), tint_levels(data[s], limit).tolist())]
-    if table.kind == "traces":
-        scale = colours.scale(colours.trace)
-        return lambda s: [(short(e := data.get((s, a), 0.0)), scale[share_level(e)]) for a in range(4)]
-    if table.kind == "model":
+        def is_here(place: Place | None) -> bool:
+            return place is not None and place[0] == s and a in (None, place[1])
 
-        def remembered(s: int, a: int) -> tuple[str, str]:
-            if (s, a) not in data:
-                return "", colours.floor
-            r, s2 = data[s, a][2:4]
-            tint = colours.value_tints[tint_levels(np.array(r), board.world.largest_reward or 1.0)]
-            return board.world.label(s2).strip("()") + (f" {precise(r, 1)}" if r else ""), tint
+        if is_here(self.step.current):
+            sketch.rectangle(BOXES, box, outline=colours.ink, width=2)
+        elif is_here(self.step.following):
+            sketch.dashed_box(BOXES, box, colours.ink)
+        if (table, s, a) in viewing.wrong:
+            sketch.rectangle(BOXES + 1, box, outline=colours.alarm, width=3)
+        for spot, colour in ((viewing.selected, colours.footprint), (viewing.hover, colours.accent)):
+            if spot and spot.place == (s, a):
+                sketch.rectangle(BOXES + 1, box, outline=colour, width=2)
 
-        return lambda s: [remembered(s, a) for a in range(4)]
-
-    def chances(s: int) -> list[float]:
-        if isinstance(data, np.ndarray):
-            return data[s].tolist()
-        best = board.tables.Q[s] == board.tables.Q[s].max()
-        return (data / 4 + (1 - data) * best / max(1, best.sum())).tolist()
-
-    greys = colours.scale(colours.rule)
-    return lambda s: [(short(chance), greys[share_level(chance)]) for chance in chances(s)]
-
-
-def _draw_pending(
-    sketch: Sketch, board: AgentFrame, pending: list[tuple[int, int, int, float]], box: tuple[int, ...]
-) -> None:
-    room = max(1, (box[3] - box[1]) // sketch.theme.line - 1)
-    rows = [(f"{number:,}", board.world.label(s), ARROWS[a], r) for number, s, a, r in pending[-room:]]
-    draw_listing(sketch, Listing(("", "s", "a", "r"), rows), box)
+    def _pending(self, panel: int, sheet: Pending) -> None:
+        layout, world, line = self.layout, self.world, self.theme.line
+        self._title(panel, sheet.table.title)
+        room = max(1, self.sketch.height // line - 3)
+        rows = [(f"{number:,}", world.label(s), world.symbols[a], r) for number, s, a, r in sheet.latest[-room:]]
+        box = layout.left(panel), line, layout.left(panel, layout.spans[panel]), self.sketch.height - line
+        draw_listing(self.sketch, Listing(("", "s", "a", "r"), rows), box)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from math import ceil, floor, log10
 
 import numpy as np
@@ -36,6 +36,7 @@ class Palette:
     gold: str = "#f7c325"
     danger: str = "#a3400a"
     alarm: str = "#d6246e"
+    success: str = "#1f9d55"
     lines: tuple[str, ...] = ("#0b66c3", "#e06c00", "#7b3294", "#009e73", "#555555", "#c9508f", "#56b4e9", "#a08400")
 
     @cached_property
@@ -86,6 +87,15 @@ class Theme:
             size -= 1
         return size
 
+    def cut(self, text: str, width: float, size: int, bold: bool = False) -> str:
+        """As much of the text as fits."""
+        if self.measure(text, size, bold) <= width:
+            return text
+        text = text[: int(width / (0.2 * size))]
+        while len(text) > 1 and self.measure(f"{text}…", size, bold) > width:
+            text = text[:-1]
+        return f"{text}…"
+
 
 def round_up(value: float) -> float:
     """The next of 1, 2, 5, 10, 20, …, which keeps a scale still while the values creep."""
@@ -94,13 +104,24 @@ def round_up(value: float) -> float:
 
 
 def value_limit(values: np.ndarray) -> float:
-    largest = max(values.max(initial=0.0), -values.min(initial=0.0))
+    """The size that gets the strongest tint. A few terrible actions, such as those into a cliff, lie beyond it."""
+    if values.ndim == 2 and values.size:
+        best = reduce(np.maximum, values.T)  # several times quicker than max(axis=1) on a large map
+        usual = 2 * max(best.max(), -best.min())
+        sample = values[:: 1 + len(values) // 500]
+        sizes = np.sort(np.abs(sample[np.isfinite(sample) & (sample != 0)]))
+        usual = max(usual, sizes[int(0.85 * len(sizes))] if len(sizes) else 0.0)
+    else:
+        usual = np.inf
+    lowest = values.min(initial=0.0)
+    lowest = values[np.isfinite(values)].min(initial=0.0) if lowest == -np.inf else lowest
+    largest = min(usual or np.inf, max(values.max(initial=0.0), -lowest))
     return round_up(largest) if 1e-300 < largest < 1e300 else 1.0
 
 
 def tint_levels(values: np.ndarray, limit: float) -> np.ndarray:
     """Indexes into `value_tints`. The square root keeps small values visible, and only 0 itself is untinted."""
-    shares = np.sqrt(np.fmin(np.abs(values) / limit, 1))
+    shares = np.sqrt(np.fmin(np.abs(values), limit) / limit)
     return LEVELS + np.copysign(np.ceil(shares * LEVELS), values).astype(np.intp)
 
 

@@ -1,56 +1,82 @@
 """What the viewer has chosen to see and point at, and what the step on show has touched."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from agents.facts import Backup, Begin, Choice, Imagined, Move, NextChoice, Place, Pull, Write
 from training.engine.record import Record
 
-Spot = tuple[int, int | None]  # a state, and perhaps one of its actions
-
 LAYERS = {
-    "values": "Q as wedges",
+    "values": "Values as tints",
     "numbers": "Numbers",
-    "arrows": "Greedy arrows",
+    "arrows": "Greedy actions",
     "traces": "Traces as footprints",
     "move": "The last move",
+    "path": "The episode's path",
 }
+USUAL_LAYERS = [layer for layer in LAYERS if layer != "path"]
+ORDERS = {"touched": "Keep this step's rows in view", "map": "In the world's order", "met": "In the order met"}
+
+
+class Spot(NamedTuple):
+    """What a person points at: a state, perhaps one of its actions, and perhaps in a certain table."""
+
+    state: int
+    action: int | None = None
+    table: str | None = None  # None for the agent's estimate
+
+    @property
+    def place(self) -> Place:
+        return self.state, self.action
 
 
 @dataclass
 class ViewState:
-    layers: set[str] = field(default_factory=lambda: set(LAYERS))
+    layers: set[str] = field(default_factory=lambda: set(USUAL_LAYERS))
     all_rows: bool = False
+    order: str = "touched"
+    traces_as_used: bool = False  # in the update, rather than after the decay
     true_chances: bool = False
-    limit: float | None = None  # the value with the strongest tint, where it is not each table's own largest
+    limit: float | None = None  # the value with the strongest tint, where it is not each table's own
     hover: Spot | None = None
     selected: Spot | None = None
     breakpoints: set[int] = field(default_factory=set)
-    wrong: set[tuple[str, int, int]] = field(default_factory=set)  # the cells at which a check found a difference
+    wrong: set[tuple[str, int, int | None]] = field(default_factory=set)  # where a check found a difference
 
 
 @dataclass(frozen=True)
 class Touched:
-    current: tuple[int, int] | None = None  # (s, a)
-    following: tuple[int, int] | None = None  # (s′, a′)
+    current: Place | None = None  # (s, a)
+    following: Place | None = None  # (s′, a′)
+    move: Move | None = None
     focus: int | None = None  # the state to keep in view
-    changed: frozenset[tuple[str, int, int]] = frozenset()
-    imagined: tuple[tuple[int, int, int], ...] = ()
+    changes: Mapping[tuple[str, int, int | None], float] = field(default_factory=dict)  # by table, state and action
+    imagined: tuple[Imagined, ...] = ()
 
 
 def touched(record: Record | None) -> Touched:
     if record is None:
         return Touched()
-    if pull := record.numbers("pull"):
-        return Touched(focus=pull["arm"] - 1)
-    move, following = record.numbers("move") or record.numbers("choose"), record.numbers("choose_next")
-    backup = record.numbers("outcomes")
-    imagined = [(n["s"], n["a"], n["s2"]) for _, n, _ in record.shown if n.get("imagined")]
-    if record.paused_at is not None:
-        imagined = imagined[-1:]
-    focus = move["s"] if move else backup["s"] if backup else None
+    if pull := record.first(Pull):
+        return Touched(current=(0, pull.a), focus=0)
+    move, following = record.first(Move), record.first(NextChoice)
+    acted = move or record.first(Choice)
+    imagined = list({(step.s, step.a): step for step in record.all(Imagined)}.values())
+    focus: Move | Choice | Backup | Begin | Imagined | None = acted or record.first(Backup) or record.first(Begin)
+    if record.paused_at is not None and imagined:
+        imagined = record.all(Imagined)[-1:]
+        focus = imagined[0]
+    changes: dict[tuple[str, int, int | None], float] = {}
+    for write in record.all(Write):
+        if write.shows:
+            key = write.table, write.s, write.a
+            changes[key] = changes.get(key, 0.0) + write.change
     return Touched(
-        current=(move["s"], move["a"]) if move else None,
-        following=(following["s"], following["a"]) if following else None,
-        focus=imagined[0][0] if imagined and record.paused_at is not None else focus,
-        changed=frozenset((write.table, write.s, write.a) for write in record.writes() if write.after != write.before),
-        imagined=tuple(dict.fromkeys(imagined)),
+        current=(acted.s, acted.a) if acted else None,
+        following=(following.s, following.a) if following else None,
+        move=move,
+        focus=focus.s if focus else None,
+        changes=changes,
+        imagined=tuple(imagined),
     )

@@ -11,7 +11,7 @@ Choice = tuple[str, Callable[[], object]]
 class Banner(ttk.Frame):
     def __init__(self, parent: tk.Misc, row: int, style: str) -> None:
         super().__init__(parent, style=f"{style}.TFrame", padding=(8, 4))
-        self.row, self.kind = row, ""
+        self.row, self.kind, self.usual_style = row, "", style
         self.on_hide: Callable[[], None] = lambda: None
         self.label = ttk.Label(self, style=f"{style}.TLabel", justify="left")
         self.buttons = ttk.Frame(self, style=f"{style}.TFrame")
@@ -23,9 +23,13 @@ class Banner(ttk.Frame):
     def text(self) -> str:
         return self.label.cget("text") if self.kind else ""
 
-    def show(self, text: str, choices: Sequence[Choice] = (), kind: str = "message", columns: int = 4) -> None:
+    def show(
+        self, text: str, choices: Sequence[Choice] = (), kind: str = "message", columns: int = 4, style: str = ""
+    ) -> None:
         """`kind` lets whoever put a message up take it down again, and no other."""
-        self.kind = kind
+        self.kind, style = kind, style or self.usual_style
+        for widget in (self, self.buttons, self.label):
+            widget.configure(style=f"{style}.{widget.winfo_class()}")
         for button in self.buttons.winfo_children():
             button.destroy()
         for index, (label, action) in enumerate([*choices, ("Close", self.hide)]):

@@ -10,7 +10,7 @@ from typing import Any
 from ui.drawing import icons
 from ui.drawing.sketch import Shape, Sketch, depth
 from ui.drawing.theme import Theme
-from ui.drawing.viewstate import ViewState
+from ui.drawing.viewstate import Spot, ViewState
 from ui.panels.wheel import bind_wheel
 
 MOST_ICONS = 600
@@ -21,7 +21,7 @@ class View:
     """What the panels of one window share."""
 
     theme: Theme
-    marks: ViewState = field(default_factory=ViewState)
+    viewing: ViewState = field(default_factory=ViewState)
     changed: Callable[[], None] = lambda: None  # call after changing either
 
 
@@ -139,7 +139,7 @@ class SketchCanvas(tk.Canvas):
     def on_wheel(self, turn: Callable[[float, Any], None]) -> None:
         bind_wheel(self, turn)
 
-    def hover(self, spot: Any) -> None:
-        if spot != self.view.marks.hover:
-            self.view.marks.hover = spot
+    def hover(self, spot: Spot | None) -> None:
+        if spot != self.view.viewing.hover:
+            self.view.viewing.hover = spot
             self.view.changed()

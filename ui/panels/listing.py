@@ -2,10 +2,10 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from typing import Any
 
 from ui.drawing.listing import draw_listing, rows_that_fit
 from ui.drawing.sketch import Sketch
+from ui.drawing.viewstate import Spot
 from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
 from ui.text.explain import Listing
@@ -33,15 +33,16 @@ class ListingPanel(Scrolling):
         self.rows_in_view(len(listing.rows), rows_that_fit(sketch, listing, sketch.height), keep)
         draw_listing(sketch, listing, (0, 0, sketch.width, sketch.height), self.first, self.lit)
 
-    def row_at(self, event: Any) -> int | None:
+    def row_at(self, event: tk.Event) -> int | None:
         line = event.y // self.view.theme.line - 1
         fits = self.shown and 0 <= line < min(self._capacity, len(self.shown.rows) - self.first)
         return self.first + line if fits else None
 
-    def _moved(self, event: Any) -> None:
+    def _moved(self, event: tk.Event) -> None:
         row = self.row_at(event)
-        self.hover(self.shown.pairs[row] if row is not None and self.shown and self.shown.pairs else None)
+        place = self.shown.places[row] if row is not None and self.shown and self.shown.places else None
+        self.hover(Spot(*place) if place else None)
 
-    def _clicked(self, event: Any) -> None:
+    def _clicked(self, event: tk.Event) -> None:
         if (row := self.row_at(event)) is not None:
             self.on_click(row)

@@ -59,7 +59,9 @@ class Root(ttk.App):
         style.configure("Caption.TLabel", font=(family, -size, "bold"))
         style.configure("Faint.TLabel", foreground=colours.faint)
         style.configure("Alert.TLabel", foreground=colours.danger, font=(family, -size, "bold"))
-        for name, fill in (("Notice", colours.lit), ("Lesson", mix(colours.page, colours.positive, 0.2))):
+        tints = {"Lesson": colours.positive, "Passed": colours.success, "Failed": colours.alarm}
+        fills = {"Notice": colours.lit} | {name: mix(colours.page, tint, 0.22) for name, tint in tints.items()}
+        for name, fill in fills.items():
             style.configure(f"{name}.TFrame", background=fill)
             style.configure(f"{name}.TLabel", background=fill, foreground=colours.ink)
         style.configure("TNotebook.Tab", padding=(8, 2))

@@ -15,25 +15,27 @@ PAD = 8
 class StepPanel(Scrolling):
     def __init__(self, parent: tk.Misc, view: View) -> None:
         super().__init__(parent, view)
-        self.board: AgentFrame | None = None
+        self.agent: AgentFrame | None = None
         self.waiting = False
 
-    def show(self, board: AgentFrame, waiting: bool = False) -> None:
-        self.board, self.waiting = board, waiting
+    def show(self, agent: AgentFrame, waiting: bool = False) -> None:
+        self.agent, self.waiting = agent, waiting
         self.redraw()
 
     def paint(self, sketch: Sketch) -> None:
-        if (board := self.board) is None:
+        if (agent := self.agent) is None:
             return
-        theme, colours, record = sketch.theme, sketch.colours, board.record
+        theme, colours, record = sketch.theme, sketch.colours, agent.record
         by_line = bool(record and record.paused_at is not None and not self.waiting)
         y = 3.0
         if record is None:
-            y = sketch.paragraph(PAD, y, board.algorithm.summary, colours.ink, theme.size, bold=True)
-            y = sketch.paragraph(PAD, y, "Press Space to play, or → for one step.", colours.faint, theme.size)
+            y = sketch.paragraph(PAD, y, agent.algorithm.summary, colours.ink, theme.size, bold=True)
+            y = sketch.paragraph(
+                PAD, y, "Press Space to play, or the Right key for one step.", colours.faint, theme.size
+            )
         elif not by_line:
             told = story(record)
-            y = sketch.paragraph(PAD, y, told.happened, colours.ink, theme.size)
+            y = sketch.paragraph(PAD, y, f"{told.happened} {told.why}", colours.ink, theme.size)
             formula = WAITING if self.waiting else told.formula
             size = max(theme.small, theme.fitted(formula, sketch.width - 2 * PAD, theme.size + 2, True))
             parts = [formula]
@@ -44,7 +46,7 @@ class StepPanel(Scrolling):
                 y = sketch.paragraph(PAD, y + 1, part, colours.accent, size, bold=True)
             y = sketch.paragraph(PAD, y + 1, told.result, colours.ink, theme.size)
         # The pseudocode starts at the same height on most steps, so that it does not jump while playing.
-        lines = board.algorithm.pseudocode
+        lines = agent.algorithm.pseudocode
         top = y + 2 if by_line else max(y + 2, min(4.2 * theme.line, sketch.height - 1.4 * theme.small * len(lines)))
         row = max(
             round(1.35 * theme.small), min(round(1.2 * theme.line), int((sketch.height - top) / max(1, len(lines))))
@@ -52,11 +54,11 @@ class StepPanel(Scrolling):
         if top + row > sketch.height:
             self.rows_in_view(1, 1)
         else:
-            self._paint_lines(sketch, board, top, row)
+            self._paint_lines(sketch, agent, top, row)
 
-    def _paint_lines(self, sketch: Sketch, board: AgentFrame, top: float, row: int) -> None:
-        theme, colours, record, lines = sketch.theme, sketch.colours, board.record, board.algorithm.pseudocode
-        ran = {entry.line.key: entry for entry in record.shown} if record else {}
+    def _paint_lines(self, sketch: Sketch, agent: AgentFrame, top: float, row: int) -> None:
+        theme, colours, record, lines = sketch.theme, sketch.colours, agent.record, agent.algorithm.pseudocode
+        ran = record.latest if record else {}
         keys = [line.key for line in lines]
         current = record.shown[-1].line.key if record and record.paused_at is not None and record.shown else None
         keep = keys.index(current) if current in keys else None

@@ -2,80 +2,92 @@
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
-from typing import Any
+
+import numpy as np
 
 from training.analysis.frames import AgentFrame
-from ui.drawing.listing import draw_listing, rows_that_fit
+from training.engine.sheets import Sheet, Traces
+from ui.drawing.rows import Seats, all_rows, touched_rows
 from ui.drawing.sketch import Sketch
-from ui.drawing.tables import TableLayout, draw_tables, table_states
-from ui.drawing.viewstate import Spot, touched
+from ui.drawing.tables import TableDrawing, TableLayout
+from ui.drawing.viewstate import Spot, Touched, touched
 from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
-from ui.text.explain import Listing
-from ui.text.numbers import short
-from worlds.slots import Slots
 
 
 class TablePanel(Scrolling):
     def __init__(self, parent: tk.Misc, view: View) -> None:
         super().__init__(parent, view)
-        self.board: AgentFrame | None = None
+        self.agent: AgentFrame | None = None
+        self.sheets: Sequence[Sheet] = ()
         self.on_click: Callable[[Spot], None] = lambda spot: None
         self.layout: TableLayout | None = None
-        self.states: Sequence[int] = ()  # those in view
-        self._follow: int | None = None
+        self.rows: list[int] = []  # those in view
+        self.empty = ""  # what to say when there are no tables
+        self._step = Touched()
+        self._seats = Seats()
+        self._is_new = False  # whether the step on show has yet to be brought into view
+        self._wanted: Spot | None = None
         self.bind("<Motion>", lambda event: self.hover(self.spot_at(event)))
         self.bind("<Leave>", lambda _: self.hover(None))
-        self.bind("<Button-1>", lambda event: (spot := self.spot_at(event)) and self.on_click(spot))
-
+        self.bind("<Button-1>", self._clicked)
         self.bind("<Configure>", self._resized)
 
     def _resized(self, _: object) -> None:
-        self._follow = touched(self.board.record).focus if self.board else None
+        self._is_new = True
         self.redraw()
 
-    def show(self, board: AgentFrame) -> None:
-        if not self.board or self.board.record is not board.record:
-            self._follow = touched(board.record).focus
-        self.board = board
-        self.redraw()
+    def take(self, agent: AgentFrame, sheets: Sequence[Sheet]) -> None:
+        if not self.agent or self.agent.record is not agent.record:
+            self._step, self._is_new = touched(agent.record), True
+        self.agent, self.sheets = agent, sheets
 
-    def keep_in_view(self, state: int) -> None:
-        self._follow = state
+    def keep_in_view(self, spot: Spot) -> None:
+        self._wanted = spot
 
     def paint(self, sketch: Sketch) -> None:
-        board, (follow, self._follow) = self.board, (self._follow, None)
-        if board is None:
+        agent, viewing, self.layout = self.agent, self.view.viewing, None
+        if agent is None or not self.sheets:
+            self.rows_in_view(1, 1)
+            sketch.paragraph(8, 8, self.empty, sketch.colours.faint, sketch.theme.size)
             return
-        if isinstance(board.world, Slots):
-            self._paint_arms(sketch, board, follow)
-            return
-        self.layout = TableLayout(sketch, board)
-        states = table_states(board, self.view.marks)
-        keep = states.index(follow) if follow in states else None
-        rows = self.rows_in_view(len(states), self.layout.capacity, keep)
-        self.states = states[rows.start : rows.stop]
-        draw_tables(sketch, board, self.view.marks, self.layout, self.states)
+        self.layout = layout = TableLayout(sketch, agent.world, self.sheets)
+        rows = all_rows(agent, viewing, layout.by_pair)
+        # A planner's sweep and a row of arms go through their rows in order, which plain scrolling suits.
+        if viewing.order == "touched" and len(rows) > layout.capacity and agent.standing.met is not None:
+            rows, keep = self._seated(agent, layout, rows), None
+        else:
+            self._seats.rows = rows[: layout.capacity].tolist()
+            keep = self._row_to_keep(layout, rows)
+        in_view = self.rows_in_view(len(rows), layout.capacity, keep)
+        self.rows, self._is_new, self._wanted = rows[in_view.start : in_view.stop].tolist(), False, None
+        TableDrawing(sketch, agent, viewing, layout, self._step).draw(self.rows)
 
-    def _paint_arms(self, sketch: Sketch, board: AgentFrame, follow: int | None) -> None:
-        best = (board.record and board.record.numbers("best")) or {}
-        pull = (board.record and board.record.numbers("pull")) or {}
-        header = ["arm", "pulls", "wins", "mean", "score", *["true"] * self.view.marks.true_chances]
-        self.layout = None
-        self.states = self.rows_in_view(
-            len(board.world.chances), rows_that_fit(sketch, Listing((), ()), sketch.height), follow
-        )
-        rows = [
-            (str(arm + 1), f"{pulls:,.0f}", f"{wins:,.0f}", short(mean), short(best["scores"][arm]) if best else "",
-             short(board.world.chances[arm]))[: len(header)]
-            for arm in self.states
-            for pulls, wins, mean in [board.tables.Q[arm].tolist()]
-        ]  # fmt: skip
-        lit = pull["arm"] - 1 - self.first if pull else None
-        draw_listing(sketch, Listing(header, rows), (0, 0, sketch.width, sketch.height), lit=lit)
+    def _seated(self, agent: AgentFrame, layout: TableLayout, rows: np.ndarray) -> np.ndarray:
+        """The rows that matter now come first, and the rest can be scrolled to."""
+        wanted = touched_rows(agent, self._step, layout.by_pair)
+        if self._wanted:
+            wanted = list(dict.fromkeys([layout.row_of(self._wanted), *wanted]))
+        if self._is_new or self._wanted:
+            self._first = 0
+        seated = self._seats.rows
+        if self._is_new or self._wanted or len(seated) != layout.capacity or not np.isin(seated, rows).all():
+            seated = self._seats.fill(wanted, rows, layout.capacity)
+        return np.concatenate((seated, rows[~np.isin(rows, seated)] if self.first else rows[len(seated) :]))
 
-    def spot_at(self, event: Any) -> Spot | None:
-        if self.layout:
-            return self.layout.spot_at(event.x, event.y, self.states)
-        row = event.y // self.view.theme.line - 1
-        return (self.states[row], None) if 0 <= row < len(self.states) else None
+    def _row_to_keep(self, layout: TableLayout, rows: np.ndarray) -> int | None:
+        step, spot = self._step, self._wanted
+        if not spot and self._is_new and step.focus is not None:
+            spot = Spot(step.focus, step.current[1] if step.current and step.current[0] == step.focus else None)
+        return next(iter(np.flatnonzero(rows == layout.row_of(spot)).tolist()), None) if spot else None
+
+    def spot_at(self, event: tk.Event) -> Spot | None:
+        return self.layout.spot_at(event.x, event.y, self.rows) if self.layout else None
+
+    def _clicked(self, event: tk.Event) -> None:
+        layout, viewing = self.layout, self.view.viewing
+        if spot := self.spot_at(event):
+            self.on_click(spot)
+        elif layout and event.y < layout.top and (panel := layout.panel_at(event.x)) is not None:
+            viewing.traces_as_used ^= isinstance(layout.sheets[panel], Traces)
+            self.view.changed()

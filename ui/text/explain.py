@@ -1,46 +1,70 @@
-"""Puts a step's record into words. Every number comes from the record; nothing is worked out again here."""
+"""Puts a step's record into words. Every number comes from the record; nothing is worked out again here.
 
-from collections.abc import Sequence
+Text names an action with a word. ← is only ever an assignment, and a change reads "was 0, now 0.1".
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from string import Formatter
 from typing import Any
 
-from training.engine.record import Entry, Record, Write
+from agents.facts import ROUNDING, Backup, Credit, Error, Imagined, Move, Place, Pull, Reason, Return, Write
+from training.engine.record import Entry, Record
 from ui.text.numbers import counted, precise, signed
-from worlds.grid import ARROWS
+from worlds.finite import World
 
 REASONS = {
-    "explored": ("explored", "It explored, on the ε coin."),
-    "greedy": ("greedy", "It exploited its best action."),
-    "tied": ("a tie", "It exploited, breaking a tie at random."),
-    "driven": ("driven", "This move was chosen by hand."),
-    "copied": ("copied", "It was given the other agent's move."),
+    Reason.EXPLORED: ("explored", "It explored, on the ε coin."),
+    Reason.GREEDY: ("greedy", "It exploited its best action."),
+    Reason.TIED: ("a tie", "It exploited, breaking a tie at random."),
+    Reason.POLICY: ("by the policy", ""),
+    Reason.DRIVEN: ("driven", "This move was chosen by hand."),
+    Reason.COPIED: ("copied", "It was given the other agent's move."),
+    Reason.UNKNOWN: ("its own choice", ""),
 }
-ENDINGS = {"goal": ", the goal", "trap": ", a trap", "hole": ", a hole", "truncated": ", and ran out of steps"}
+ENDINGS = {
+    "goal": ", the goal", "trap": ", a trap", "hole": ", a hole", "end": ", which ends the episode",
+    "truncated": ", and ran out of steps",
+}  # fmt: skip
 LISTED = 6
+UNKNOWN, ALMOST_0 = "?", "≈0"
 
 
 class _Numbers(Formatter):
     """Fills in a line's template. The format of a field says what kind of thing it is."""
 
-    def __init__(self, world: Any, digits: int) -> None:
+    def __init__(self, world: World, digits: int) -> None:
         self.world, self.digits = world, digits
 
+    def get_value(self, key: int | str, args: Sequence[Any], numbers: Mapping[str, Any]) -> Any:
+        """A name that the note did not give shows as a question mark, since a student's notes may lack some."""
+        value = numbers.get(str(key))
+        if (
+            key in ("delta", "step")
+            and isinstance(value, float)
+            and is_rounding(value, numbers.get("old", numbers.get("q")))
+        ):
+            return ALMOST_0
+        return value
+
     def format_field(self, value: Any, kind: str) -> str:
+        symbols = self.world.symbols
+        if value is None:
+            return UNKNOWN
         if kind == "cell":
             return self.world.label(value)
         if kind == "action":
-            return ARROWS[value]
+            return self.world.actions[value]
         if kind == "reason":
-            return REASONS.get(value, (value,))[0]
-        if kind == "pairs":
-            return counted(len(value), "pair")
+            return REASONS.get(value, (str(value),))[0]
+        if kind in ("count", "pairs"):
+            return counted(len(value), "state" if any(a is None for _, a in value) else "pair")
         if kind == "actions":
-            return "  ".join(f"{arrow} {precise(q, 3)}" for arrow, q in zip(ARROWS, value))
+            return "  ".join(_first_few([f"{symbols[a]}: {precise(q, 3)}" for a, q in value.items()]))
         if kind == "list":
-            return ", ".join([precise(x, 2) for x in value[:LISTED]] + ["…"] * (len(value) > LISTED))
+            return ", ".join(_first_few([precise(x, 2) for x in value[: LISTED + 1]]))
         if kind == "sum":
-            terms = [f"{precise(weight, 3)}×{self.format_field(x, 'term')}" for _, weight, x in value]
+            terms = [f"{precise(weight, self.digits)}×{self.format_field(x, 'term')}" for _, weight, x in value]
             return " + ".join(terms if len(terms) <= LISTED else [*terms[:3], "…", terms[-1]])
         if isinstance(value, str | int):
             return str(value)
@@ -48,126 +72,199 @@ class _Numbers(Formatter):
         return f"({text})" if kind == "term" and value < 0 else text
 
 
-def numbers_of(entry: Entry, world: Any, digits: int = 3) -> str:
+def _first_few(texts: list[str]) -> list[str]:
+    return texts if len(texts) <= LISTED else [*texts[:LISTED], "…"]
+
+
+def is_rounding(error: float, value: object) -> bool:
+    """Whether an error is only what is left of a value's last digits."""
+    return isinstance(value, float) and 0 < abs(error) <= ROUNDING * abs(value)
+
+
+def _filled(template: str, entry: Entry, world: World, digits: int) -> str:
     try:
-        return _Numbers(world, digits).format(entry.line.numbers, **entry.numbers)
-    except (LookupError, TypeError, ValueError):  # a student's own pseudocode need not match their notes
-        return ", ".join(f"{name} = {value}" for name, value in entry.numbers.items())
+        return _Numbers(world, digits).vformat(template, (), entry.numbers)
+    except (LookupError, TypeError, ValueError, AttributeError) as error:  # a student's template may be malformed
+        return f"{UNKNOWN} This line's template does not fit its note: {error}"
 
 
-def pair_name(world: Any, s: int, a: int, table: str = "Q") -> str:
-    return f"{table}({world.label(s)},{ARROWS[a]})"
+def numbers_of(entry: Entry, world: World, digits: int = 3) -> str:
+    return _filled(entry.line.numbers, entry, world, digits)
+
+
+def place_name(world: World, s: int, a: int | None) -> str:
+    return world.label(s) if a is None else f"{world.label(s)} {world.actions[a]}"
+
+
+def value_name(world: World, table: str, s: int, a: int | None) -> str:
+    return f"{table}({world.label(s)})" if a is None else f"{table}({world.label(s)},{world.actions[a]})"
 
 
 @dataclass(frozen=True)
 class Story:
     happened: str
+    why: str = ""
     formula: str = ""
     result: str = ""
 
 
 def story(record: Record, digits: int = 3) -> Story:
-    world, shown = record.world, record.shown
-    by_key = {entry.line.key: entry for entry in reversed(shown)}
-    if record.paused_at is not None:
-        by_key |= {entry.line.key: entry for entry in shown}
-    main = next((by_key[key] for key in ("delta", "backup", "improve", "best", "coin", "wait") if key in by_key), None)
-    formula = ""
-    if main:
-        before, arrow, after = main.line.code.rpartition(" ← ")
-        numbers = numbers_of(main, world, digits)
-        if main.line.key == "delta" and arrow:
-            formula = f"{before.split()[-1]} = {after.split(', for')[0]} = {numbers.split(': ')[-1]}"
-        else:
-            formula = f"{main.line.code.removeprefix('else: ')}:  {numbers}"
-    remarks = [entry.numbers["remark"] for entry in shown if "remark" in entry.numbers]
-    return Story(_happened(record), formula, " ".join([*_changes(record, digits), *remarks]))
+    """Where a line ran several times, this tells of its last run, as the pseudocode beside it does."""
+    world, latest = record.world, list(record.latest.values())
+    headline = next((entry for entry in reversed(latest) if entry.line.formula), None)
+    cut = next((index + 1 for index, entry in enumerate(latest) if entry is headline), len(latest))
+    before, after = (
+        [_filled(e.line.says, e, world, 4) for e in part if e.line.says] for part in (latest[:cut], latest[cut:])
+    )
+    happened, why = _happened(record)
+    if not happened:
+        happened, before = " ".join(before) or "The step has begun.", []
+    formula = _filled(headline.line.formula, headline, world, digits) if headline else ""
+    return Story(happened, " ".join([*why, *before]), formula, " ".join([*_changes(record, headline, digits), *after]))
 
 
-def _happened(record: Record) -> str:
+def _happened(record: Record) -> tuple[str, list[str]]:
     world = record.world
-    if move := record.numbers("move"):
-        start, end = world.label(move["s"]), world.label(move["s2"])
-        went = "and stayed put" if start == end else f"to {end}"
-        why = REASONS.get(move["reason"], ("", ""))[1] if len(record.entries) > 1 else ""
-        return f"{start} {ARROWS[move['a']]} {went}{ENDINGS.get(move['ending'], '')}: r = {signed(move['r'])}. {why}"
-    if pull := record.numbers("pull"):
-        coin = record.numbers("coin")
-        why = "It had the highest draw." if record.numbers("draw") else "It had the highest mean + bonus."
-        if coin:
-            why = "The ε coin said explore." if coin["verdict"] == "explore" else "It had the highest mean."
-        return f"Arm {pull['arm']} paid {pull['r']}. {'It was pulled by hand.' if pull['by_hand'] else why}"
-    if backup := record.numbers("outcomes"):
-        return f"Backing up {world.label(backup['s'])}, from the values that the last sweep left."
-    if record.numbers("improve"):
-        return "Improving the policy: each cell takes the actions that now look best."
-    return "The step has begun."
+    if move := record.first(Move):
+        start, end, only_one = world.label(move.s), world.label(move.s2), len(world.actions_of(move.s)) == 1
+        did = "the walk" if len(world.actions) == 1 else f"action {world.actions[move.a]}"
+        went = f"led to {end}" if start != end else "left the world" if move.terminal else "stayed put"
+        ending = ENDINGS.get(move.ending or "", "") if start != end or not move.terminal else ""
+        why = REASONS[move.reason][1] if len(record.entries) > 1 and not only_one else ""
+        return f"From {start}, {did} {went}{ending}: r = {signed(move.r)}.", [why] if why else []
+    if pull := record.first(Pull):
+        return f"Arm {world.actions[pull.a]} paid {pull.r}.", [
+            "It was pulled by hand."
+        ] if pull.reason == Reason.DRIVEN else []
+    return "", []
 
 
-def _changes(record: Record, digits: int) -> list[str]:
-    if record.numbers("outcomes"):
-        sweep = record.numbers("sweep")
-        return [f"The sweep is over. The largest change was {precise(sweep['change'])}."] if sweep else []
-    writes = [write for write in record.writes() if write.after != write.before]
-    delta, move = record.numbers("delta"), record.numbers("move")
-    notes = ["s′ is terminal, so it is worth 0."] if delta and move and move["terminal"] and "next_q" in delta else []
-    if not writes:
-        return [*notes, "No value changed."] if delta and record.paused_at is None else notes
-    about = delta or move or {}
-    first = next((write for write in writes if (write.s, write.a) == (about.get("s"), about.get("a"))), writes[0])
-    others = len({(write.s, write.a) for write in writes}) - 1
-    while digits < 17 and precise(first.before, digits) == precise(first.after, digits):
+def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
+    if record.first(Backup):
+        return []
+    shown, move = record.shown, record.first(Move)
+    error = next(iter(headline.all(Error)), None) if headline else None
+    bootstraps = headline and error and "next_q" in headline.numbers
+    notes = ["s′ is terminal, so it is worth 0."] if bootstraps and move and move.terminal else []
+    writes = record.all(Write)
+    if not (changes := [write for write in writes if write.shows]):
+        nothing = "No value changed, but for rounding." if any(w.change for w in writes) else "No value changed."
+        return [*notes, nothing] if error and record.paused_at is None else notes
+
+    about = error or move
+    since = next((index for index, entry in enumerate(shown) if entry is headline), 0)
+    own = [
+        w
+        for entry in shown[since:]
+        if not entry.all(Imagined)
+        for w in entry.all(Write)
+        if about and (w.s, w.a) == (about.s, about.a)
+    ]
+    own = [write for write in own if write.table == own[0].table] or changes[:1]
+    first, before, after = own[0], own[0].before, own[-1].after
+    others = len({(write.s, write.a) for write in changes} - {(first.s, first.a)})
+    while digits < 17 and before != after and precise(before, digits) == precise(after, digits):
         digits += 1  # a change must never read as none
-    text = f"{pair_name(record.world, first.s, first.a, first.table)}: "
-    text += f"{precise(first.before, digits)} → {precise(first.after, digits)}"
-    return [text + (f", and {counted(others, 'more pair')}." if others else "."), *notes]
+    text = value_name(record.world, first.table, first.s, first.a)
+    text += (
+        f" was {precise(before, digits)}, now {precise(after, digits)}"
+        if before != after
+        else f" stays {precise(after, digits)}"
+    )
+    if others:
+        text += f"; {counted(others, 'more ' + ('state' if first.a is None else 'pair'))} changed"
+    return [f"{text}.", *notes]
+
+
+def change_of(record: Record, table: str, place: Place, digits: int = 4) -> str:
+    """The arithmetic of what this step added to one value, if it changed it."""
+    terms, total = [], 0.0
+    for entry in record.shown:
+        for write in entry.all(Write):
+            if (write.table, write.s, write.a) == (table, *place) and write.change:
+                terms.append(_term(entry, write, digits))
+                total += write.change
+    if len(terms) != 1:
+        return f"{signed(total, digits)} in {len(terms):,} updates" if terms else ""
+    return f"{terms[0]} = {signed(total, digits)}" if terms[0] else signed(total, digits)
+
+
+def _term(entry: Entry, write: Write, digits: int) -> str:
+    """α × δ × E, where that is what the write was."""
+    alpha, delta = entry.numbers.get("alpha"), entry.numbers.get("delta")
+    if not (isinstance(alpha, float) and isinstance(delta, float)):
+        return ""
+    factors = {"α": alpha, "δ": delta}
+    for credit in entry.all(Credit):
+        factors = factors if credit.step == alpha * delta else {"step": credit.step}
+        factors["E"] = credit.traces.get((write.s, write.a), 0.0)
+    shown = (f"({text})" if x < 0 else text for x in factors.values() for text in [precise(x, digits)])
+    return f"{' × '.join(factors)} = {' × '.join(shown)}"
 
 
 @dataclass(frozen=True)
 class Listing:
-    """A table of text. `pairs` gives the (state, action) that each row is about."""
+    """A table of text. `places` gives the state and action that each row is about."""
 
     header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    pairs: Sequence[tuple[int, int] | None] = ()
+    rows: Sequence[Sequence[str | float]]
+    places: Sequence[Place | None] = ()
     caption: str = ""
 
 
 def details(record: Record) -> Listing:
     """Every update of the step, or every term of its sum."""
-    world, shown = record.world, record.shown
-    if backup := record.numbers("outcomes"):
-        rows: list[Any] = []
-        for action, chance, to, reward, value in backup["outcomes"]:
-            total = "" if rows and rows[-1][-1] == action else backup["values"][ARROWS.index(action)]
-            rows.append((action, chance, world.label(to), reward, value, total, action))
-        return Listing(("a", "p", "s′", "r", "V(s′)", "Q(s,a)"), [row[:-1] for row in rows])
+    if backup := record.first(Backup):
+        return _prospects(record.world, backup)
+    for entry in record.shown:
+        for credit in entry.all(Credit):
+            return _shares(record.world, credit, entry)
+    return _updates(record)
 
-    def name(s: int, a: int) -> str:
-        return f"{world.label(s)} {ARROWS[a]}"
 
-    if shared := next((entry for entry in shown if "traces" in entry.numbers), None):
-        written = {(write.s, write.a): write for write in shared.writes}
-        traces = sorted(shared.numbers["traces"].items(), key=lambda item: -item[1])
-        rows = [(name(*pair), e, *_before_and_after(written.get(pair))) for pair, e in traces]
-        return Listing(("pair", "trace E", "Q before", "α·δ·E", "Q after"), rows, [pair for pair, _ in traces])
+def _prospects(world: World, backup: Backup) -> Listing:
+    rows: list[Sequence[str | float]] = []
+    previous = None
+    for a, chance, to, reward, value in backup.prospects:
+        rows.append(
+            (world.actions[a], chance, world.label(to), reward, value, "" if a == previous else backup.values[a])
+        )
+        previous = a
+    return Listing(("a", "p", "s′", "r", "V(s′)", "Q(s,a)"), rows)
 
-    pairs: list[tuple[int, int] | None] = []
-    rows, delta, kind = [], "", ""
-    for entry in shown:
-        for term, weight, value in entry.numbers.get("terms", ()):
-            rows.append((f"{term} × {precise(weight)}", value, "", "", ""))
-            pairs.append(None)
-        if "delta" in entry.numbers:
-            delta, kind = entry.numbers["delta"], "imagined " * bool(entry.numbers.get("imagined"))
-        for write in entry.writes:
-            table = "" if write.table == "Q" else f"{write.table} "
-            rows.append((kind + table + name(write.s, write.a), delta, *_before_and_after(write)))
-            pairs.append((write.s, write.a))
+
+def _shares(world: World, credit: Credit, entry: Entry) -> Listing:
+    written = {(write.s, write.a): write for write in entry.all(Write)}
+    traces = sorted(credit.traces.items(), key=lambda item: -abs(item[1]))
+    rows = [(place_name(world, *place), e, *_before_and_after(written.get(place))) for place, e in traces]
+    what, table = ("state", "V") if any(a is None for _, a in credit.traces) else ("pair", "Q")
+    alpha, delta = entry.numbers.get("alpha"), entry.numbers.get("delta")
+    plain = isinstance(alpha, float) and isinstance(delta, float) and credit.step == alpha * delta
+    header = (what, "trace E", f"{table} before", "α·δ·E" if plain else "change", f"{table} after")
+    return Listing(header, rows, [place for place, _ in traces])
+
+
+def _updates(record: Record) -> Listing:
+    world = record.world
+    places: list[Place | None] = []
+    rows: list[Sequence[str | float]] = []
+    delta: str | float = ""
+    for entry in record.shown:
+        for term in (term for found in entry.all(Return) for term in found.terms):
+            rows.append((f"{term.name} × {precise(term.weight)}", term.value, "", "", ""))
+            places.append(None)
+        for fact in entry.facts:
+            delta = fact.delta if isinstance(fact, Error | Imagined) else delta
+        for write in entry.all(Write):
+            name = value_name(world, write.table, write.s, write.a)
+            shown_delta = ALMOST_0 if isinstance(delta, float) and is_rounding(delta, write.before) else delta
+            rows.append((f"imagined {name}" if entry.all(Imagined) else name, shown_delta, *_before_and_after(write)))
+            places.append((write.s, write.a))
     caption = f"{record.left_out:,} more lines ran than can be listed." if record.left_out else ""
-    second = "term, δ" if None in pairs else "δ"
-    return Listing(("pair", second, "Q before", "change", "Q after"), rows, pairs, caption)
+    return Listing(("value", "term, δ" if None in places else "δ", "before", "change", "after"), rows, places, caption)
 
 
-def _before_and_after(write: Write | None) -> tuple[Any, Any, Any]:
-    return (write.before, write.change, write.after) if write else ("", 0.0, "unchanged")
+def _before_and_after(write: Write | None) -> tuple[str | float, ...]:
+    if write is None:
+        return "", 0.0, "unchanged"
+    return write.before, write.change if write.shows or not write.change else ALMOST_0, write.after

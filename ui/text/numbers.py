@@ -36,7 +36,7 @@ def precise(value: float, digits: int = 4) -> str:
 
 
 def signed(value: float, digits: int = 4) -> str:
-    return "+" * bool(value > 0) + precise(value, digits)
+    return f"+{precise(value, digits)}" if value > 0 else precise(value, digits)
 
 
 def compact(value: float) -> str:
@@ -48,4 +48,4 @@ def compact(value: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -2,7 +2,7 @@
 
 from training.students.check import STEPS, WORLD, Report
 from training.students.mistakes import CAUSES
-from ui.text.explain import numbers_of, pair_name, story
+from ui.text.explain import numbers_of, story, value_name
 from ui.text.numbers import precise
 
 SHOWN = 6
@@ -20,7 +20,7 @@ def headline(report: Report) -> str:
 
 def differences(report: Report, most: int = SHOWN) -> list[str]:
     lines = [
-        f"{pair_name(WORLD, d.s, d.a, d.table)}: expected {precise(d.expected, 8)}, actual {precise(d.actual, 8)}"
+        f"{value_name(WORLD, d.table, d.s, d.a)}: expected {precise(d.expected, 8)}, actual {precise(d.actual, 8)}"
         for d in report.differences[:most]
     ]
     return lines + [f"and {len(report.differences) - most} more"] * (len(report.differences) > most)

@@ -2,100 +2,125 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import ttkbootstrap as ttk
 
-from agents.bandits.base import Strategy
 from agents.description import Algorithm
 from agents.learners.base import Learner
-from agents.registry import ALGORITHMS
+from agents.registry import ALGORITHMS, FAMILIES, family_of
 from training.analysis.frames import Frame
+from training.analysis.labels import file_names
 from training.engine.interventions import Branch
+from training.engine.jobs import Job
 from training.engine.run import Run
-from training.engine.setup import SEED, AgentSpec, Setup
-from training.students.loading import agent_named
-from ui.window.app import App
-from ui.window.commands import Command
+from training.engine.setup import SEED, AgentSpec, Setup, can_run
+from ui.drawing.viewstate import ViewState
+from ui.panels.choice import Group, GroupedChoice
+from ui.panels.toolbar import Toolbar
+from ui.window.commands import Command, Commands
+from ui.window.events import Then
 from ui.window.forms import Field, Form
-from worlds.grid import World
-from worlds.mapfile import BUILT_IN, load_world
+from ui.window.messages import Messages
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.switcher import Switcher
+from worlds.catalogue import BUILT_IN, load_world
+from worlds.finite import World
 from worlds.slots import Slots, parse_arms, random_slots
 
-SLOT_MACHINES = "slot machines"
+SLOT_MACHINES, GYMNASIUM = "slot machines", "A Gymnasium task…"
+LARGE = 16_000  # pairs from which starting a run may take long enough to notice
 
 
 class SetupChooser:
-    def __init__(self, app: App) -> None:
-        self.app = app
-        self.algorithms: dict[str, type[Algorithm]] = {a.title: a for a in ALGORITHMS.values()}
+    def __init__(
+        self,
+        commands: Commands,
+        shown: Shown,
+        session: Session,
+        switcher: Switcher,
+        messages: Messages,
+        viewing: ViewState,
+    ) -> None:
+        self.commands, self.shown, self.session, self.switcher = commands, shown, session, switcher
+        self.messages, self.viewing = messages, viewing
+        self.own_agents: dict[str, type[Algorithm]] = {}  # by their paths
         self.own_worlds: dict[str, World] = {}
         self.script: dict[int, int] = {}  # a lesson's moves, which a reset keeps
-        self._last_map = load_world("maze")
+        self._last_world = load_world("maze")  # that is no row of slot machines
         self._shown: tuple[object, ...] = ()
-        app.commands.add(
+        commands.add(
             Command("settings", "Settings and seed…", self.ask_settings, "Edit", ["Mod-comma"]),
-            Command(
-                "arms", "Choose the arms…", self.ask_arms, "Edit", enabled=lambda: isinstance(app.board.world, Slots)
-            ),
+            Command("arms", "Choose the arms…", self.ask_arms, "Edit", enabled=lambda: self.slots),
             Command("reset", "Reset", lambda: self.restart(self.current()), "Run", ["Mod-r"]),
         )
-        app.painters.append(self._paint)
+        shown.painters.append(self._paint)
 
-    def build_toolbar(self) -> None:
-        app, bar = self.app, self.app.toolbar
-        labels = [ttk.Label(bar, text=text) for text in ("World", "Agent")]
-        bar.spare += labels
-        self.world_box = ttk.Combobox(bar, state="readonly", width=13, height=20)
-        self.agent_box = ttk.Combobox(bar, state="readonly", width=17, height=20)
-        tips = [ttk.ToolTip(box, text="", delay=600) for box in (self.world_box, self.agent_box)]
-        self._world_tip, self._agent_tip = tips
-        for column, (label, box, choose) in enumerate(
-            zip(labels, (self.world_box, self.agent_box), (self.choose_world, self.choose_agent))
-        ):
+    @property
+    def slots(self) -> Slots | None:
+        world = self.shown.agent.world
+        return world if isinstance(world, Slots) else None
+
+    @property
+    def algorithms(self) -> dict[str, type[Algorithm]]:
+        """By what the chooser calls them."""
+        own = list(self.own_agents.values())
+        return {algorithm.title: algorithm for algorithm in ALGORITHMS.values()} | dict(zip(file_names(own), own))
+
+    def build_toolbar(self, bar: Toolbar) -> None:
+        self.world_box = GroupedChoice(bar, 14, self._worlds, self.choose_world)
+        self.agent_box = GroupedChoice(bar, 18, self._agents, self.choose_agent)
+        self._tips = [ttk.ToolTip(box, text="", delay=600) for box in (self.world_box, self.agent_box)]
+        for column, (text, box) in enumerate((("World", self.world_box), ("Agent", self.agent_box))):
+            bar.spare.append(label := ttk.Label(bar, text=text))
             label.grid(row=0, column=2 * column, padx=(0, 4))
             box.grid(row=0, column=2 * column + 1, padx=(0, 8))
-            box.bind("<<ComboboxSelected>>", lambda _, box=box, choose=choose: self._selected(box, choose))  # type: ignore[misc]
-        app.commands.button(bar, "settings", text="Settings…").grid(row=0, column=4)
+        self.commands.button(bar, "settings", text="Settings…").grid(row=0, column=4)
         bar.columnconfigure(5, weight=1)
 
-    def _selected(self, box: ttk.Combobox, choose: Callable[[str], None]) -> None:
-        choice, self._shown = box.get(), ()
-        box.selection_clear()
-        self.app.boards[0].world_panel.focus_set()
-        choose(choice)
-        self.app.repaint()
+    def _worlds(self) -> list[Group]:
+        first, *others = dict.fromkeys(entry.group for entry in BUILT_IN.values())
+        names = {
+            group: [name for name, entry in BUILT_IN.items() if entry.group == group] for group in (first, *others)
+        }
+        groups = [Group(names[first]), *(Group(names[group], group) for group in others)]
+        return [*groups, Group([SLOT_MACHINES, GYMNASIUM]), Group(list(self.own_worlds)[-10:])]
+
+    def _agents(self) -> list[Group]:
+        built_in = ALGORITHMS.values()
+        titles = [([a.title for a in built_in if family_of(a) == name], name) for name in FAMILIES.values()]
+        own = file_names(list(self.own_agents.values()))
+        return [Group(titles[0][0]), *(Group(*group) for group in titles[1:]), Group(own)]
 
     def _paint(self, frame: Frame) -> None:
-        board, app = self.app.board, self.app
-        world, algorithm = board.world, board.algorithm
+        world, algorithm = frame.given_world, self.shown.agent.algorithm
         if (shown := (id(world), algorithm, frame.setup.seed)) == self._shown:
             return
         self._shown = shown
-        if isinstance(world, World):
-            self._last_map = world
+        if not self.slots:
+            self._last_world = world
             if world.name not in BUILT_IN:
                 self.own_worlds[world.name] = world
-        title = algorithm.title if algorithm in ALGORITHMS.values() else algorithm.name
-        self.algorithms[title] = algorithm
-        self.world_box.configure(values=[*BUILT_IN, SLOT_MACHINES, *list(self.own_worlds)[-10:]])
-        self.agent_box.configure(values=list(self.algorithms))
+        if algorithm not in ALGORITHMS.values():
+            self.own_agents[AgentSpec(algorithm, {}).reference] = algorithm
+        title = next(title for title, known in self.algorithms.items() if known is algorithm)
         self.world_box.set(world.name)
         self.agent_box.set(title)
-        self._world_tip.configure(text=BUILT_IN.get(world.name, world.name))
-        self._agent_tip.configure(text=algorithm.summary or title)
-        app.title(f"{algorithm.title} on {world.name}, seed {frame.setup.seed} – TraceMaze")
+        for tip, text in zip(self._tips, (_summary(world) or world.name, algorithm.summary or title)):
+            tip.configure(text=text)
+        self.commands.root.title(f"{algorithm.title} on {world.name}, seed {frame.setup.seed} – TraceMaze")
 
     def current(self) -> Setup:
-        """The setup with the map and the settings as they now are."""
-        frame = self.app.session.frame
-        agents = tuple(AgentSpec(board.algorithm, board.settings) for board in frame.boards)
-        return replace(frame.setup, world=frame.boards[0].world, agents=agents)
+        """The setup with the world and the settings as they now are."""
+        frame = self.shown.frame
+        agents = tuple(AgentSpec(agent.algorithm, agent.settings) for agent in frame.agents)
+        return replace(frame.setup, world=frame.given_world, agents=agents)
 
     def restart(self, setup: Setup, then: Callable[[], object] | None = None) -> None:
         """Begin again. Breakpoints and a lesson's moves stay for as long as the world does."""
-        frame = self.app.session.frame
-        old = frame.boards[0].world
-        same_world = setup.world is old or (isinstance(old, World) and getattr(setup.world, "grid", None) == old.grid)
+        frame = self.shown.frame
+        same_world = setup.world is frame.given_world or setup.world.layout == frame.given_world.layout
         self.script = self.script if same_world else {}
         script = dict(self.script)
 
@@ -104,76 +129,102 @@ class SetupChooser:
             run.breakpoints = [b for b in frame.breakpoints if same_world and b.kind in setup.breakpoint_kinds]
             return run
 
-        self.app.start(
-            make,
-            then,
-            blocks=setup.runs_user_code or (isinstance(setup.world, World) and len(setup.world.cells) > 4000),
-        )
+        self.switcher.start(make, then, blocks=setup.runs_user_code or setup.world.offered.size > LARGE)
 
-    def use_world(self, world: World | Slots) -> None:
+    def replace_run(self, make: Callable[[], Run | Job[Run]], then: Callable[[], object] | None = None) -> None:
+        """Put a run on show that has nothing to do with this one."""
+
+        def begun() -> None:
+            self.script = {}
+            if then:
+                then()
+
+        self.switcher.start(make, begun, blocks=True)
+
+    def use_world(self, world: World, then: Callable[[], object] | None = None) -> None:
         setup = self.current()
-        if isinstance(world, Slots) != isinstance(setup.world, Slots):
-            spec = agent_named("epsilon-greedy" if isinstance(world, Slots) else "sarsa-lambda")
-            setup = Setup(world, (spec,), setup.seed)
-        self.restart(replace(setup, world=world), lambda: self.app.status.say(BUILT_IN.get(world.name, "")))
+        if all(can_run(spec.algorithm, world) for spec in setup.agents):
+            setup = replace(setup, world=world, agents=tuple(spec.moved(setup.world, world) for spec in setup.agents))
+        else:
+            algorithm = next(algorithm for algorithm in ALGORITHMS.values() if can_run(algorithm, world))
+            setup = Setup(world, (AgentSpec.of(algorithm, {}, world),), setup.seed)
+        self.restart(setup, then or partial(self.messages.say, _summary(world)))
+
+    def load(self, read: Callable[[], World]) -> None:
+        """Use a world that may take a while to read or make."""
+
+        def job() -> Job[None]:
+            self.session.tell(Then(partial(self.use_world, read())))
+            yield from ()
+
+        self.session.prepare(job())
 
     def choose_world(self, name: str) -> None:
+        self.commands.home().focus_set()
         if name == SLOT_MACHINES:
             self.use_world(random_slots(self.current().seed))
+        elif name == GYMNASIUM:
+            field = Field("task", "Task", "Taxi", "One with a transition table, such as FrozenLake8x8 or CliffWalking.")
+            Form(
+                self.commands.root,
+                "Gymnasium",
+                [field],
+                lambda typed: self.use_world(load_world(f"gym:{typed['task']}")),
+            )
         else:
-            self.use_world(self.own_worlds.get(name) or load_world(name))
+            self.load(lambda: self.own_worlds.get(name) or load_world(name))
 
     def choose_agent(self, title: str) -> None:
-        self.restart(self.with_agent(self.current(), self.algorithms[title], self.app.session.side))
+        self.commands.home().focus_set()
+        self.restart(self.with_agent(self.current(), self.algorithms[title], self.shown.side))
 
     def with_agent(self, setup: Setup, algorithm: type[Algorithm], side: int) -> Setup:
-        """With slot machines in place of the map, or the other way round, if the agent needs that."""
-        if issubclass(algorithm, Strategy) != isinstance(setup.world, Slots):
-            world = random_slots(setup.seed) if issubclass(algorithm, Strategy) else self._last_map
-            return Setup(world, (AgentSpec(algorithm, algorithm.read_settings({})),), setup.seed)
+        """With slot machines in place of the world, or the other way round, if the agent needs that."""
+        if not can_run(algorithm, setup.world):
+            world = self._last_world if can_run(algorithm, self._last_world) else random_slots(setup.seed)
+            return Setup(world, (AgentSpec.of(algorithm, {}, world),), setup.seed)
         agents = list(setup.agents)
-        agents[side] = agents[side].switched_to(algorithm)
+        agents[side] = agents[side].switched_to(algorithm, setup.world)
         learners = all(issubclass(spec.algorithm, Learner) for spec in agents)
         return replace(setup, agents=tuple(agents), same_moves=setup.same_moves and learners)
 
     def ask_settings(self) -> None:
-        app, board, side = self.app, self.app.board, self.app.session.side
-        settings, seed = board.algorithm.settings, app.frame_shown.setup.seed
+        agent, side, seed = self.shown.agent, self.shown.side, self.shown.frame.setup.seed
+        algorithm = agent.algorithm
 
         def accept(typed: dict[str, str]) -> None:
             new_seed = int(SEED.read(typed.pop("seed")))
-            changed = {n: v for n, v in board.algorithm.read_settings(typed).items() if v != board.settings[n]}
-            setup = self.current()
-            if side >= len(setup.agents) or setup.agents[side].algorithm is not board.algorithm:
-                return
-            if new_seed == seed and all(board.algorithm.setting(name).live for name in changed):
+            changed = {n: v for n, v in algorithm.read_settings(typed).items() if v != agent.settings[n]}
+            if new_seed == seed and all(algorithm.setting(name).live for name in changed):
                 for name, value in changed.items():
-                    app.session.change_setting(name, value)
+                    self.session.change_setting(name, value, side)
                 return
-            agents = [p.changed(changed) if index == side else p for index, p in enumerate(setup.agents)]
+            setup = self.current()
+            agents = [spec.changed(changed) if index == side else spec for index, spec in enumerate(setup.agents)]
             if setup.same_moves and "max-steps" in changed:
                 agents = [spec.changed({"max-steps": changed["max-steps"]}) for spec in agents]
             self.restart(replace(setup, agents=tuple(agents), seed=new_seed))
 
-        fields = [*(Field.of(setting, board.settings[setting.name]) for setting in settings), Field.of(SEED, seed)]
-        restarts = ", ".join(setting.name for setting in (*settings, SEED) if not setting.live)
-        Form(
-            app,
-            f"Settings of {board.algorithm.title}",
-            fields,
-            accept,
-            f"Changing these starts the run again: {restarts}.",
-        )
+        fields = [
+            *(Field.of(setting, agent.settings[setting.name]) for setting in algorithm.settings),
+            Field.of(SEED, seed),
+        ]
+        restarts = ", ".join(setting.name for setting in (*algorithm.settings, SEED) if not setting.live)
+        intro = f"Changing these starts the run again: {restarts}."
+        Form(self.commands.root, f"Settings of {algorithm.title}", fields, accept, intro)
 
     def ask_arms(self) -> None:
-        chances = ", ".join(f"{chance:.3g}" for chance in self.app.board.world.chances)
-        shown = chances if self.app.view.marks.true_chances else len(self.app.board.world.chances)
+        assert self.slots
+        chances = self.slots.chances
+        shown = ", ".join(f"{chance:.3g}" for chance in chances) if self.viewing.true_chances else len(chances)
         field = Field(
             "arms", "Arms", shown, "Each arm's chance to pay, as in 0.2, 0.5, 0.8; or how many to draw at random."
         )
+        seed = self.current().seed
         Form(
-            self.app,
-            "Slot machines",
-            [field],
-            lambda typed: self.use_world(parse_arms(typed["arms"], self.current().seed)),
+            self.commands.root, "Slot machines", [field], lambda typed: self.use_world(parse_arms(typed["arms"], seed))
         )
+
+
+def _summary(world: World) -> str:
+    return BUILT_IN[world.name].summary if world.name in BUILT_IN else ""

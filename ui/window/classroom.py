@@ -3,29 +3,45 @@
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from agents.bandits.base import Strategy
+from agents.learners.base import Learner
+from training.engine.run import Run
+from training.engine.setup import can_run
 from training.formats.lesson import PANELS, SUFFIX, Lesson, built_in_lessons
-from ui.window.app import App
+from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
-from ui.window.commands import Command
+from ui.window.commands import Command, Commands
 from ui.window.files import Files, Locate
 from ui.window.forms import Field, Form
+from ui.window.shown import Shown
 from ui.window.transport import Transport
+from ui.window.workspace import Workspace
 from worlds.errors import InputError
-from worlds.slots import Slots
+
+if TYPE_CHECKING:
+    from ui.window.compare import CompareWindow
 
 MODES = ("Its own moves", "The same moves")
 
 
 class Classroom:
-    def __init__(self, app: App, chooser: SetupChooser, files: Files, transport: Transport) -> None:
-        self.app, self.chooser, self.files, self.transport = app, chooser, files, transport
+    def __init__(
+        self,
+        commands: Commands,
+        shown: Shown,
+        workspace: Workspace,
+        card: Banner,
+        chooser: SetupChooser,
+        files: Files,
+        transport: Transport,
+    ) -> None:
+        self.commands, self.shown, self.workspace, self.card = commands, shown, workspace, card
+        self.chooser, self.files, self.transport = chooser, files, transport
         self.lesson: Lesson | None = None
-        self.comparison_window: Any = None
+        self.comparison_window: CompareWindow | None = None
         self.lessons = cache(built_in_lessons)
-        app.commands.add(
+        commands.add(
             Command("side by side", "Side by side…", self.ask_rival, "Class", ["Mod-Key-2"], divider=True),
             Command(
                 "alone",
@@ -33,7 +49,7 @@ class Classroom:
                 self.keep_one,
                 "Class",
                 ["Mod-Key-1"],
-                lambda: len(app.frame_shown.boards) > 1,
+                lambda: len(shown.frame.agents) > 1,
             ),
             Command("compare", "Compare over many seeds…", self.compare, "Class", ["Mod-m"], divider=True),
             Command(
@@ -42,16 +58,16 @@ class Classroom:
                 self.show_answer,
                 "Lessons",
                 ["F2"],
-                lambda: app.lesson_card.kind,
+                lambda: card.kind,
                 divider=True,
             ),
             Command("next lesson", "Next lesson", self.next_lesson, "Lessons", ["F3"]),
             Command("open lesson", "Open a lesson file…", files.ask_open, "Lessons"),
         )
-        app.commands.submenu("Lessons", self._entries)
+        commands.submenu("Lessons", self._entries)
         files.openers[SUFFIX] = lambda path: self.teach(Lesson.read(path))
-        app.on_new_run.append(self._leave_lesson)
-        app.lesson_card.on_hide = self._show_all_panels
+        shown.on_new_run.append(self._leave_lesson)
+        card.on_hide = self._card_closed
 
     def _entries(self) -> list[Command]:
         return [
@@ -60,37 +76,42 @@ class Classroom:
         ]
 
     def teach(self, lesson: Lesson) -> None:
+        script: dict[int, int] = {}
+
+        def start(locate: Locate | None) -> Run:
+            run = lesson.start(locate)
+            script.update(run.branch.actions)
+            return run
+
         def begun() -> None:
-            self.lesson, self._world = lesson, self.app.frame_shown.setup.world
-            self.chooser.script = dict(self.app.session.run.branch.actions)
-            self.app.session.driving = False
-            self.transport.speed.set_speed(lesson.speed)
-            self.app.panels = set(lesson.panels)
-            self.app.chart_tabs.select(0)
-            self.app.step_tabs.select(0)
+            self.lesson, self._layout = lesson, self.shown.frame.setup.world.layout
+            self.chooser.script, self.transport.playing.driving = script, False
+            self.transport.lend_speed(lesson.speed)
+            self.workspace.panels = set(lesson.panels)
+            self.workspace.chart_tabs.select(0)
+            self.workspace.step_tabs.select(0)
             self.show_question()
 
         def go(locate: Locate | None) -> None:
-            self.app.start(partial(lesson.start, locate), begun, blocks=True)
+            self.chooser.replace_run(partial(start, locate), begun)
 
         self.files.with_consent(lesson.path, lesson.agent_files, go)
 
     def show_question(self) -> None:
         assert self.lesson
         lesson = self.lesson
-        text = (
-            f"{lesson.title}{'.' * lesson.title[-1:].isalnum()} {lesson.text}"
-            + f"\nPredict: {lesson.question}" * bool(lesson.question)
-        )
-        self.app.lesson_card.show(text, [("Answer", self.show_answer)] * bool(lesson.answer), "question", columns=1)
+        title = f"{lesson.title}." if lesson.title[-1:].isalnum() else lesson.title
+        question = f"\nPredict: {lesson.question}" if lesson.question else ""
+        choices = [("Answer", self.show_answer)] if lesson.answer else []
+        self.card.show(f"{title} {lesson.text}{question}", choices, "question", columns=1)
 
     def show_answer(self) -> None:
         assert self.lesson
-        if self.app.lesson_card.kind == "answer":
+        if self.card.kind == "answer":
             self.show_question()
         else:
             choices = [("Question", self.show_question)]
-            self.app.lesson_card.show(f"{self.lesson.question}\n{self.lesson.answer}", choices, "answer", columns=1)
+            self.card.show(f"{self.lesson.question}\n{self.lesson.answer}", choices, "answer", columns=1)
 
     def next_lesson(self) -> None:
         paths: list[Path] = [lesson.path for lesson in self.lessons()]
@@ -99,18 +120,18 @@ class Classroom:
 
     def _leave_lesson(self) -> None:
         """A reset or a remedy keeps the card. Another map does not."""
-        world = self.app.frame_shown.setup.world
-        if self.lesson and getattr(world, "grid", world) != getattr(self._world, "grid", self._world):
-            self.app.lesson_card.hide()
+        if self.lesson and self.shown.frame.setup.world.layout != self._layout:
+            self.card.hide()
 
-    def _show_all_panels(self) -> None:
-        self.app.panels = set(PANELS)
-        self.app.repaint()
+    def _card_closed(self) -> None:
+        self.transport.lend_speed(None)
+        self.workspace.panels = set(PANELS)
+        self.shown.repaint()
 
     def ask_rival(self) -> None:
         setup = self.chooser.current()
-        first, on_slots = setup.agents[0], isinstance(setup.world, Slots)
-        titles = {title: a for title, a in self.chooser.algorithms.items() if issubclass(a, Strategy) == on_slots}
+        first = setup.agents[0]
+        titles = {title: a for title, a in self.chooser.algorithms.items() if can_run(a, setup.world)}
 
         def accept(typed: dict[str, str]) -> None:
             words = typed["settings"].replace("=", " ").replace(";", " ").replace(", ", " ").split()
@@ -118,19 +139,21 @@ class Classroom:
                 raise InputError("Write each setting with its value, as in: lambda=0 trace=replacing")
             algorithm = titles[typed["agent"]]
             names = {setting.symbol: setting.name for setting in algorithm.settings}
-            rival = first.switched_to(algorithm).changed({names.get(n, n): v for n, v in zip(words[::2], words[1::2])})
+            rival = first.switched_to(algorithm, setup.world).changed(
+                {names.get(n, n): v for n, v in zip(words[::2], words[1::2])}
+            )
             pair = replace(setup, agents=(first, rival), same_moves=typed["moves"] == MODES[1])
             pair.check()
             self.chooser.restart(pair)
 
-        own = next(title for title, algorithm in titles.items() if algorithm is first.algorithm)
+        own = next(title for title, algorithm in titles.items() if algorithm.name == first.algorithm.name)
         fields = [
             Field("agent", "Second agent", own, choices=list(titles)),
             Field("settings", "Its settings", "", "Those that differ, as in: lambda=0. Its sliders work later, too."),
             Field("moves", "It takes", MODES[0], "With the same moves, only the update rules differ.", MODES),
         ]
         Form(
-            self.app,
+            self.commands.root,
             "Side by side",
             fields,
             accept,
@@ -139,14 +162,16 @@ class Classroom:
 
     def keep_one(self) -> None:
         setup = self.chooser.current()
-        self.chooser.restart(replace(setup, agents=(setup.agents[self.app.session.side],), same_moves=False))
+        self.chooser.restart(replace(setup, agents=(setup.agents[self.shown.side],), same_moves=False))
 
     def compare(self) -> None:
         from ui.window.compare import CompareWindow
 
-        if isinstance(self.app.board.world, Slots):
-            raise InputError("Comparisons need a maze. For slot machines, use Side by side, or the `bandit` command.")
+        if not can_run(Learner, self.shown.agent.world):
+            raise InputError(
+                "Comparisons need a world with episodes. For slot machines, use Side by side, or the `bandit` command."
+            )
         if self.comparison_window and self.comparison_window.winfo_exists():
             self.comparison_window.lift()
         else:
-            self.comparison_window = CompareWindow(self.app, self.chooser)
+            self.comparison_window = CompareWindow(self.workspace, self.chooser)

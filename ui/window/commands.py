@@ -16,6 +16,7 @@ OWN_KEYS = {
     "TButton": ("Return",),
     "TRadiobutton": ("space",),
     "TCombobox": ("Up", "Down"),
+    "TMenubutton": ("space",),
     "TScale": ARROW_KEYS,
     "TNotebook": ARROW_KEYS,
 }
@@ -146,5 +147,10 @@ class Commands:
         return None
 
     def _release_focus(self, event: Any) -> None:
-        if isinstance(event.widget, tk.Misc) and event.widget.winfo_class() not in ("TEntry", "TCombobox", "Menu"):
+        if isinstance(event.widget, tk.Misc) and event.widget.winfo_class() not in (
+            "TEntry",
+            "TCombobox",
+            "Menu",
+            "TMenubutton",
+        ):
             self.home().focus_set()

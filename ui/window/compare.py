@@ -11,16 +11,16 @@ from training.analysis.comparison import MAX_RUNS, Comparison, parse_values
 from training.engine.jobs import Job, Progress
 from training.engine.loop import FOREVER
 from training.engine.run import Run
+from training.engine.setup import can_run
 from training.formats.results import curve_rows, write_csv
 from ui.drawing.curves import comparison_charts, heat_maps
 from ui.panels.charts import ChartPanel
-from ui.window.app import App
 from ui.window.chooser import SetupChooser
 from ui.window.exports import PICTURES, save_charts, write_in_background
 from ui.window.files import ask_where_to_save
 from ui.window.forms import whole_number
+from ui.window.workspace import Workspace
 from worlds.errors import InputError
-from worlds.grid import World
 
 NOTHING = "nothing"
 REDRAW_SECONDS = 0.2
@@ -28,9 +28,9 @@ EMPTY = "Choose agents, or settings to vary, and press Start. The world, seed an
 
 
 class CompareWindow(ttk.Toplevel):
-    def __init__(self, app: App, chooser: SetupChooser) -> None:
-        super().__init__(title="Compare – TraceMaze", master=app)
-        self.app, self.chooser = app, chooser
+    def __init__(self, workspace: Workspace, chooser: SetupChooser) -> None:
+        super().__init__(title="Compare – TraceMaze", master=(app := workspace.winfo_toplevel()))
+        self.workspace, self.chooser = workspace, chooser
         self.comparison: Comparison | None = None
         self.job: Job[None] | None = None
         self._timer: str | None = None
@@ -39,7 +39,7 @@ class CompareWindow(ttk.Toplevel):
         self._build_form(ttk.Frame(self, padding=8))
         self._build_results(ttk.Frame(self, padding=(0, 8, 8, 8)))
         self.update_idletasks()
-        size = app.view.theme.size
+        size = workspace.view.theme.size
         width, height = min(app.winfo_width() - 20, 88 * size), max(self.winfo_reqheight(), 38 * size)
         self.geometry(f"{width}x{height}+{app.winfo_x() + 8}+{app.winfo_y() + 60}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
@@ -52,7 +52,7 @@ class CompareWindow(ttk.Toplevel):
             form, selectmode="multiple", exportselection=False, height=len(self.learners), activestyle="dotbox"
         )
         self.agents.grid(columnspan=2, sticky="ew", pady=(2, 6))
-        current = {board.algorithm for board in self.app.frame_shown.boards}
+        current = {spec.algorithm for spec in self.chooser.current().agents}
         for index, (title, algorithm) in enumerate(self.learners.items()):
             self.agents.insert("end", title)
             if algorithm in current:
@@ -98,18 +98,18 @@ class CompareWindow(ttk.Toplevel):
 
     def _build_results(self, results: ttk.Frame) -> None:
         results.pack(fill="both", expand=True)
-        self.message = ttk.Label(results, wraplength=44 * self.app.view.theme.size)
+        self.message = ttk.Label(results, wraplength=44 * self.workspace.view.theme.size)
         foot = ttk.Frame(results)
         foot.pack(side="bottom", fill="x")
         self.message.pack(side="bottom", fill="x", pady=4)
         self.tabs = ttk.Notebook(results)
         self.tabs.pack(fill="both", expand=True)
         self.curves = ChartPanel(
-            self.tabs, self.app.view, lambda: comparison_charts(self.comparison) if self.comparison else [], EMPTY
+            self.tabs, self.workspace.view, lambda: comparison_charts(self.comparison) if self.comparison else [], EMPTY
         )
         self.heat = ChartPanel(
             self.tabs,
-            self.app.view,
+            self.workspace.view,
             lambda: heat_maps(self.comparison)[:4] if self.comparison else [],
             "Vary two settings to get a heat map.",
         )
@@ -153,15 +153,15 @@ class CompareWindow(ttk.Toplevel):
 
     def _read_form(self) -> Comparison:
         setup = self.chooser.current()
-        if not isinstance(setup.world, World):
-            raise InputError("Choose a maze in the main window first.")
+        if not can_run(Learner, setup.world):
+            raise InputError("Choose a world with episodes in the main window first.")
         chosen = [self.learners[self.agents.get(index)] for index in self.agents.curselection()]
         if not chosen:
             raise InputError("Choose at least one agent.")
         vary = {
             name.get(): parse_values(name.get(), values.get()) for name, values in self.varied if name.get() != NOTHING
         }
-        agents = [setup.agents[0].switched_to(algorithm) for algorithm in chosen]
+        agents = [setup.agents[0].switched_to(algorithm, setup.world) for algorithm in chosen]
         runs = whole_number("runs", self.counts["runs"].get(), 1, MAX_RUNS)
         return Comparison(
             setup.world,
@@ -221,19 +221,22 @@ class CompareWindow(ttk.Toplevel):
             yield from run.seek(run.step)
             return run
 
-        self.chooser.script = {}
-        self.app.start(played, self.app.come_forward, blocks=setup.runs_user_code)
+        def come_forward() -> None:
+            self.workspace.winfo_toplevel().lift()
+            self.workspace.take_focus(force=True)
+
+        self.chooser.replace_run(played, come_forward)
 
     def export_picture(self, comparison: Comparison) -> None:
         charts = self.nametowidget(self.tabs.select()).charts()
         if path := ask_where_to_save(self, "curves.png", *PICTURES):
-            write_in_background(self.app, path, partial(save_charts, charts, path))
+            write_in_background(self.chooser.session, path, partial(save_charts, charts, path))
 
     def export_csv(self, comparison: Comparison) -> None:
         if self.job:
             raise InputError("Wait for the comparison to finish, or cancel it.")
         if path := ask_where_to_save(self, "curves.csv", ("CSV", ".csv")):
-            write_in_background(self.app, path, partial(write_csv, path, curve_rows(comparison)))
+            write_in_background(self.chooser.session, path, partial(write_csv, path, list(curve_rows(comparison))))
 
     def destroy(self) -> None:
         self._end_job()

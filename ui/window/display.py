@@ -1,12 +1,18 @@
 """Layers, zoom, themes and the projector mode."""
 
+from collections.abc import Callable
 from functools import partial
 
 from training.formats.lesson import PANELS
-from ui.drawing.viewstate import LAYERS
-from ui.window.app import App
-from ui.window.commands import Command
-from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM
+from ui.drawing.viewstate import LAYERS, ORDERS
+from ui.panels.banner import Banner
+from ui.panels.root import Root
+from ui.window.commands import Command, Commands
+from ui.window.playing import Playing
+from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM, Preferences
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.workspace import Workspace
 from worlds.slots import Slots
 
 PROJECTOR_ZOOM = 1.25
@@ -15,34 +21,70 @@ LINES_ON_SCREEN = 48  # the projector's type grows with the screen, so that abou
 
 
 class Display:
-    def __init__(self, app: App) -> None:
-        self.app, self.marks, self.preferences = app, app.view.marks, app.preferences
-        marks, preferences = self.marks, self.preferences
+    def __init__(
+        self,
+        root: Root,
+        commands: Commands,
+        shown: Shown,
+        session: Session,
+        playing: Playing,
+        workspace: Workspace,
+        notice: Banner,
+        preferences: Preferences,
+    ) -> None:
+        self.root, self.shown, self.session = root, shown, session
+        self.playing, self.workspace, self.notice, self.preferences = playing, workspace, notice, preferences
+        self.viewing = viewing = workspace.viewing
+        self.on_dress: Callable[[], None] = lambda: None
         self.projecting = False
         self._next_check: str | None = None
-        marks.layers, marks.all_rows = set(preferences.layers), preferences.all_rows
+        viewing.layers, viewing.all_rows, viewing.order = (
+            set(preferences.layers),
+            preferences.all_rows,
+            preferences.order,
+        )
 
         def on_slots() -> bool:
-            return isinstance(app.board.world, Slots)
+            return isinstance(shown.agent.world, Slots)
 
-        app.commands.add(
+        commands.add(
             *(
                 Command(
                     f"layer {layer}",
                     label,
                     partial(self.toggle_layer, layer),
                     "View",
-                    checked=partial(marks.layers.__contains__, layer),
+                    checked=partial(viewing.layers.__contains__, layer),
                     divider=index == 0,
                 )
                 for index, (layer, label) in enumerate(LAYERS.items())
             ),
             Command(
-                "all rows",
-                "All states in the tables",
-                partial(self._flip, "all_rows"),
+                "used traces",
+                "Traces as the update used them",
+                partial(self._flip, "traces_as_used"),
                 "View",
-                checked=lambda: marks.all_rows,
+                ["u"],
+                checked=lambda: viewing.traces_as_used,
+                divider=True,
+            ),
+            *(
+                Command(
+                    f"order {order}",
+                    label,
+                    partial(self.set_order, order),
+                    "View/Rows of the tables",
+                    checked=partial(self._is_ordered, order),
+                )
+                for order, label in ORDERS.items()
+            ),
+            Command(
+                "all rows",
+                "All states, met or not",
+                partial(self._flip, "all_rows"),
+                "View/Rows of the tables",
+                checked=lambda: viewing.all_rows,
+                divider=True,
             ),
             Command(
                 "chances",
@@ -51,7 +93,7 @@ class Display:
                 "View",
                 ["c"],
                 on_slots,
-                lambda: marks.true_chances,
+                lambda: viewing.true_chances,
             ),
             *(
                 Command(
@@ -64,7 +106,7 @@ class Display:
                 for name, label in PANELS.items()
             ),
             Command(
-                "zoom in", "Zoom in on the maze", partial(self.zoom_maze, 1.5), "View", ["plus", "equal"], divider=True
+                "zoom in", "Zoom in on the world", partial(self.zoom_maze, 1.5), "View", ["plus", "equal"], divider=True
             ),
             Command("zoom out", "Zoom out", partial(self.zoom_maze, 1 / 1.5), "View", ["minus"]),
             Command("rows down", "Scroll the tables", partial(self.scroll, 1), "", ["Next"]),
@@ -81,29 +123,36 @@ class Display:
         )
 
     def toggle_layer(self, layer: str) -> None:
-        self.marks.layers ^= {layer}
-        self.preferences.layers = sorted(self.marks.layers)
-        self.app.repaint()
+        self.viewing.layers ^= {layer}
+        self.preferences.layers = sorted(self.viewing.layers)
+        self.shown.repaint()
+
+    def set_order(self, order: str) -> None:
+        self.viewing.order = self.preferences.order = order
+        self.shown.repaint()
+
+    def _is_ordered(self, order: str) -> bool:
+        return self.viewing.order == order
 
     def _shows(self, panel: str) -> bool:
-        return panel in self.app.panels
+        return panel in self.workspace.panels
 
     def toggle_panel(self, panel: str) -> None:
-        self.app.panels ^= {panel}
-        self.app.repaint()
+        self.workspace.panels ^= {panel}
+        self.shown.repaint()
 
     def _flip(self, mark: str) -> None:
-        setattr(self.marks, mark, not getattr(self.marks, mark))
-        self.preferences.all_rows = self.marks.all_rows
-        self.app.repaint()
+        setattr(self.viewing, mark, not getattr(self.viewing, mark))
+        self.preferences.all_rows = self.viewing.all_rows
+        self.shown.repaint()
 
     def zoom_maze(self, factor: float) -> None:
-        for board in self.app.boards:
-            board.world_panel.zoom(factor)
+        for agent in self.workspace.agents:
+            agent.world_panel.zoom(factor)
 
     def scroll(self, pages: int) -> None:
-        for board in self.app.boards:
-            board.tables.scroll_to(board.tables.first + pages * max(1, len(board.tables.states) - 1))
+        for agent in self.workspace.agents:
+            agent.tables.scroll_to(agent.tables.first + pages * max(1, len(agent.tables.rows) - 1))
 
     def zoom_text(self, by: float) -> None:
         self.preferences.zoom = round(min(LARGEST_ZOOM, max(SMALLEST_ZOOM, self.preferences.zoom + by)), 1)
@@ -115,41 +164,40 @@ class Display:
 
     def toggle_projector(self) -> None:
         self.projecting = not self.projecting
-        self.app.attributes("-fullscreen", self.projecting)
+        self.root.attributes("-fullscreen", self.projecting)
         self._dress()
         if self._next_check:
-            self.app.after_cancel(self._next_check)
+            self.root.after_cancel(self._next_check)
             self._next_check = None
         if self.projecting:
             self._follow_full_screen(was_full=False)
 
     def _follow_full_screen(self, was_full: bool) -> None:
         """The system can end full screen too, as with a Mac's green button, and Tk has no event for that."""
-        full = bool(self.app.attributes("-fullscreen"))
+        full = bool(self.root.attributes("-fullscreen"))
         if was_full and not full:
             self.toggle_projector()
         else:
-            self._next_check = self.app.after(FULL_SCREEN_CHECK_MS, self._follow_full_screen, full)
+            self._next_check = self.root.after(FULL_SCREEN_CHECK_MS, self._follow_full_screen, full)
 
     def escape(self) -> None:
-        app = self.app
-        if app.session.worker.busy or app.session.playing:
-            app.session.cancel()
-        elif app.notice.kind:
-            app.notice.hide()
+        if self.session.worker.busy or self.playing.on:
+            self.session.cancel()
+        elif self.notice.kind:
+            self.notice.hide()
         elif self.projecting:
             self.toggle_projector()
-        app.boards[0].world_panel.focus_set()
-        app.repaint()
+        self.workspace.take_focus()
+        self.shown.repaint()
 
     def _dress(self) -> None:
-        app, zoom = self.app, self.preferences.zoom
+        root, zoom = self.root, self.preferences.zoom
         if self.projecting:
             by_screen = (
-                min(app.winfo_screenheight(), 0.75 * app.winfo_screenwidth()) / LINES_ON_SCREEN / 13 / app.density
+                min(root.winfo_screenheight(), 0.75 * root.winfo_screenwidth()) / LINES_ON_SCREEN / 13 / root.density
             )
             zoom *= max(PROJECTOR_ZOOM, 0.85 * by_screen)
-        app.dress(self.preferences.dark, zoom, strong=self.projecting)
-        app.after_idle(app.toolbar.fit)
+        root.dress(self.preferences.dark, zoom, strong=self.projecting)
+        root.after_idle(self.on_dress)
         self.preferences.save()
-        app.repaint()
+        self.shown.repaint()

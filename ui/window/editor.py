@@ -1,256 +1,226 @@
 """Painting the map. Each finished stroke that leaves a map fit to run goes on the timeline."""
 
-import tkinter as tk
-from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
 
-import numpy as np
-import ttkbootstrap as ttk
-
-from training.analysis.frames import AgentFrame, Frame
+from training.analysis.frames import AgentFrame
 from training.engine.jobs import Job
-from training.engine.loop import Tables
 from training.engine.run import Run
-from ui.window.app import EDITOR, App
-from ui.window.chooser import SetupChooser
-from ui.window.commands import Command
-from ui.window.forms import Field, Form, whole_number
-from worlds.editing import paint, random_maze, resize
-from worlds.errors import InputError, to_number
-from worlds.grid import CLIFF, FLOOR, GOAL, HOLE, MAX_SIDE, START, TRAP, WALL, Cell, Rules, World
-from worlds.mapfile import read_rule
-
-TOOLS = {
-    "Wall": WALL,
-    "Floor": FLOOR,
-    "Start": START,
-    "Goal": GOAL,
-    "Trap": TRAP,
-    "Hole": HOLE,
-    "Cliff": CLIFF,
-    "Reward": "",
-}
-RULE_HELP = {
-    "step_reward": "What an ordinary move pays.",
-    "goal_reward": "What reaching a goal pays.",
-    "trap_reward": "What a trap pays. It ends the episode.",
-    "cliff_reward": "What a cliff pays. It sends the agent back to a start.",
-    "slip": "The chance of veering sideways, half to each side.",
-    "wind": "Each column's upward push, as in 0 0 1 2 1 0. Empty for none.",
-}
+from training.engine.sheets import Tables
+from ui.window.chooser import LARGE, SetupChooser
+from ui.window.commands import Command, Commands
+from ui.window.editor_bar import JUMP_TOOL, EditorBar
+from ui.window.editor_forms import ask_change, ask_random, ask_rules
+from ui.window.events import Then
+from ui.window.messages import Messages
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.workspace import Workspace
+from worlds.cells import FLOOR, JUMP, Cell, Special
+from worlds.editing import grid_after, paint, with_grid_after
+from worlds.errors import InputError
+from worlds.grid import Grid
 
 
 class Editor:
-    def __init__(self, app: App, chooser: SetupChooser) -> None:
-        self.app, self.chooser, self.session = app, chooser, app.session
+    def __init__(
+        self,
+        commands: Commands,
+        shown: Shown,
+        session: Session,
+        workspace: Workspace,
+        chooser: SetupChooser,
+        messages: Messages,
+    ) -> None:
+        self.commands, self.shown, self.session, self.workspace = commands, shown, session, workspace
+        self.chooser, self.messages = chooser, messages
         self.active = False
-        self.draft: World | None = None  # on show in place of the run's map: mid-stroke, on its way, or not fit to run
+        self.draft: Grid | None = None  # on show in place of the run's map: mid-stroke, on its way, or not fit to run
         self.problem = ""
-        self.undone: list[World] = []
-        self.done: list[World] = []
-        self._stroke_cell: Cell | None = None
-        self._before_stroke: World = app.board.world
-        self.bar: ttk.Frame | None = None
+        self.after: int | None = None  # the step after which the grid being painted holds; None for the present one
+        self.undone: list[Grid] = []
+        self.done: list[Grid] = []
+        self.bar: EditorBar | None = None
+        self._stroke: tuple[Cell, Grid] | None = None  # what it paints, and the map before it
+        self._jump_from: int | None = None
+        self._clicked: int | None = None  # with the jump tool
+        self._unfit: Grid | None = None
+        self._painted: tuple[Grid, int | None, Grid] | None = None
 
         def has_map() -> bool:
-            return isinstance(app.board.world, World)
+            return isinstance(shown.agent.world, Grid)
 
-        app.commands.add(
+        commands.add(
             Command("edit", "Edit the map", self.toggle, "Edit", ["e"], has_map, lambda: self.active, divider=True),
-            Command(
-                "undo",
-                "Undo map edit",
-                lambda: self._travel(self.done, self.undone),
-                "Edit",
-                ["Mod-z"],
-                lambda: self.done,
-            ),
-            Command(
-                "redo",
-                "Redo",
-                lambda: self._travel(self.undone, self.done),
-                "Edit",
-                ["Mod-y", "Mod-Shift-z"],
-                lambda: self.undone,
-            ),
-            Command("rules", "Size, slip, wind and rewards…", self.ask_rules, "Edit", enabled=has_map),
-            Command("random maze", "New random maze…", self.ask_random, "Edit"),
-        )
-        app.retouch = self._with_draft
-        app.painters.append(self._paint)
-        app.on_new_run.append(self._forget)
-        app.objections.append(self._object)
+            Command("undo", "Undo map edit", lambda: self._travel(self.done, self.undone), "Edit", ["Mod-z"],
+                    lambda: self.done),
+            Command("redo", "Redo", lambda: self._travel(self.undone, self.done), "Edit", ["Mod-y", "Mod-Shift-z"],
+                    lambda: self.undone),
+            Command("rules", "Size, moves and rewards…", self.ask_rules, "Edit", enabled=has_map),
+            Command("change", "A change at a set step…", self.ask_change, "Edit", enabled=has_map),
+            Command("random maze", "New random maze…", partial(ask_random, commands.root, chooser.use_world), "Edit"),
+        )  # fmt: skip
+        workspace.retouch = self._with_draft
+        shown.on_new_run.append(self._forget)
 
     @property
-    def world(self) -> World:
-        return self.draft or self.app.frame_shown.boards[0].world
+    def world(self) -> Grid:
+        world = self.draft or self.shown.frame.agents[0].world
+        assert isinstance(world, Grid)
+        return world
 
-    def _build_bar(self) -> ttk.Frame:
-        bar, button = ttk.Frame(self.app, padding=(8, 0, 8, 4)), self.app.commands.button
-        self.tool = tk.StringVar(bar, "Wall")
-        for name in TOOLS:
-            ttk.Radiobutton(
-                bar, text=name, value=name, variable=self.tool, bootstyle="primary-outline-toolbutton", padding=(6, 3)
-            ).pack(side="left", padx=(0, 2))
-        self.reward = ttk.Entry(bar, width=4)
-        self.reward.insert(0, "5")
-        self.reward.pack(side="left")
-        for name, text in (
-            ("edit", "Done"),
-            ("random maze", "Random…"),
-            ("rules", "Rules…"),
-            ("redo", "Redo"),
-            ("undo", "Undo"),
-        ):
-            button(
-                bar, name, text=text, padding=(7, 3), width=0, bootstyle="primary" if name == "edit" else "default"
-            ).pack(side="right", padx=(2, 0))
-        return bar
+    def unfinished(self) -> Grid | None:
+        """The map on show, if it is not fit to run and so is no part of the run."""
+        return self._unfit
+
+    def take_up(self, draft: Grid) -> None:
+        self._switch(True)
+        self.done.append(self.world)
+        self._apply(draft)
 
     def toggle(self) -> None:
-        if self.active:
-            self.app.leave(lambda: self._switch(False))
-        else:
-            self._switch(True)
+        self._switch(not self.active)
 
     def _switch(self, active: bool) -> None:
-        self.active = active
+        self.active, self.after, self._jump_from = active, None, None
         if active:
-            self.bar = self.bar or self._build_bar()
-            self.bar.grid(row=EDITOR, column=0, sticky="ew")
-            self.app.status.say("Paint with the mouse. The agent keeps what it has learned.")
+            self.bar = self.bar or EditorBar(self.commands, self._paint_after)
+            self.bar.show()
+            self.messages.say("Paint with the mouse. The agent keeps what it has learned.")
         elif self.bar:
             self.bar.grid_remove()
-        for board in self.app.boards:
-            board.world_panel.brush = self.brush if active else None
-            board.world_panel.configure(cursor="pencil" if active else "")
-        self.app.repaint()
+        for panels in self.workspace.agents:
+            panels.world_panel.brush = self.brush if active else None
+            panels.world_panel.configure(cursor="pencil" if active else "")
+        self.shown.repaint()
+
+    def _paint_after(self, step: int | None) -> None:
+        self.after = step
+        self.shown.repaint()
 
     def _forget(self) -> None:
-        self.draft, self.problem, self.done, self.undone, self._stroke_cell = None, "", [], [], None
-        if self.active and not isinstance(self.app.board.world, World):
+        self.draft = self._unfit = self._stroke = self._jump_from = self.after = None
+        self.problem, self.done, self.undone = "", [], []
+        if self.active and not isinstance(self.shown.agent.world, Grid):
             self._switch(False)
 
-    def _object(self, then: Callable[[], None]) -> bool:
-        if not self.problem:
-            return False
-
-        def discard(_: object) -> None:
-            self.draft, self.problem = None, ""
-            self.app.notice.hide("map")
-            self.app.after(0, then)
-
-        intro = f"Your last edits are not part of the run, because {self.problem}\nGo on without them?"
-        Form(self.app, "Unfinished map", [], discard, intro, "Drop the edits")
-        return True
+    # Painting
 
     def brush(self, state: int | None) -> None:
+        assert self.bar
         if state is None:
-            if self._stroke_cell is not None:
-                self._stroke_cell = None
-                self._finish(self._before_stroke)
-            return
-        if state >= len(self.world.cells):
-            return
-        if self._stroke_cell is None:
-            cell: Cell | None = TOOLS[self.tool.get()] or to_number(self.reward.get())
-            if cell is None:
-                raise InputError(f"A reward is a number, not {self.reward.get() or 'empty'}.")
-            # Painting over the same thing rubs it out.
-            self._stroke_cell, self._before_stroke = FLOOR if self.world.cells[state] == cell else cell, self.world
-        row, col = self.world.place(state)
-        if self.world.grid[row][col] != self._stroke_cell:
-            self.draft = paint(self.world, state, self._stroke_cell)
-            self.app.repaint()
+            self._end_stroke()
+        elif state < self.world.size and self.bar.tool.get() == JUMP_TOOL:
+            self._clicked = state
+        elif state < self.world.size:
+            if self._stroke is None:
+                cell, there = self.bar.cell(), grid_after(self.world, self.after).cells[state]
+                self._stroke = FLOOR if there == cell else cell, self.world  # painting over the same thing rubs it out
+            self._put(state, self._stroke[0])
 
-    def _finish(self, before: World) -> None:
+    def _put(self, state: int, cell: Cell) -> None:
+        painted = grid_after(self.world, self.after)
+        if painted.cells[state] != cell:
+            self.draft = with_grid_after(self.world, self.after, paint(painted, state, cell).grid)
+            self.shown.repaint()
+
+    def _end_stroke(self) -> None:
+        assert self.bar
+        stroke, clicked, self._stroke, self._clicked = self._stroke, self._clicked, None, None
+        if stroke:
+            self._finish(stroke[1])
+        elif clicked is not None and self._jump_from is None:
+            self._jump_from = clicked
+            self.messages.say(f"Now click the cell that {self.world.label(clicked)} jumps to.")
+        elif clicked is not None and self._jump_from is not None:
+            before, origin, self._jump_from = self.world, self._jump_from, None
+            self._put(origin, FLOOR if origin == clicked else Special(JUMP, self.bar.reward(), before.place(clicked)))
+            self._finish(before)
+
+    def _finish(self, before: Grid) -> None:
         if self.draft and self.draft != before:
             self.done.append(before)
             self.undone.clear()
-            name = self.draft.name if self.draft.name.endswith(", edited") else f"{self.draft.name}, edited"
-            self._apply(replace(self.draft, name=name))
+            self._apply(_edited(self.draft))
 
-    def _travel(self, source: list[World], other: list[World]) -> None:
+    def _travel(self, source: list[Grid], other: list[Grid]) -> None:
         other.append(self.world)
         self._apply(source.pop())
 
-    def _apply(self, world: World) -> None:
-        self.draft, self._stroke_cell = world, None
+    def _apply(self, world: Grid) -> None:
+        self.draft, self._stroke = world, None
 
         def job(run: Run) -> Job[None]:
-            problem = ""
-            try:
-                world.checked()
-            except InputError as error:
-                problem = str(error)
+            problem = _problem_of(world)
+            self._unfit = world if problem else None
             try:
                 yield from () if problem else run.change_map(world)
             finally:  # also when it is cancelled, or the draft would stay on show
-                self.session.events.append(partial(self._applied, world, problem))
+                self.session.tell(Then(partial(self._applied, world, problem)))
 
-        self.session.intervene(job, "map", blocks=world.rows * world.cols > 4000)
+        self.session.intervene(job, "map", blocks=world.offered.size > LARGE)
 
-    def _applied(self, world: World, problem: str) -> None:
+    def _applied(self, world: Grid, problem: str) -> None:
         if self.draft is not world:
             return
-        self.problem, self.draft = problem, world if problem else None
+        self.problem, self.draft, notice = problem, world if problem else None, self.messages.notice
         if problem:
-            self.app.notice.show(f"The run keeps its last map for now, because {problem}", kind="map")
-        elif "goal" not in world.reachable_endings:
-            self.app.notice.show("No goal can be reached from the start.", kind="map")
+            notice.show(f"The run keeps its last map for now, because {problem}", kind="map")
+        elif "goal" not in world.reachable_endings and not world.rules.endless:
+            notice.show("No goal can be reached from the start.", kind="map")
         else:
-            self.app.notice.hide("map")
+            notice.hide("map")
 
-    def _paint(self, frame: Frame) -> None:
-        if self.draft and not isinstance(frame.boards[0].world, World):
-            self._forget()
+    def _with_draft(self, agent: AgentFrame) -> AgentFrame:
+        if self.active and self.bar:
+            steps = [step for step, _ in self.world.later]
+            self.after = self.after if self.after in steps else None
+            self.bar.offer_steps(steps, self.after)
+        if not self.draft and self.after is None:
+            return agent
+        if not (self._painted and self._painted[0] is self.world and self._painted[1] == self.after):
+            self._painted = self.world, self.after, grid_after(self.world, self.after)
+        painted = self._painted[2]
+        fits = painted.numbered_like(agent.world) and not painted.rules.exit_action
+        return replace(agent, world=painted) if fits else AgentFrame(painted, Tables(()))
 
-    def _with_draft(self, board: AgentFrame) -> AgentFrame:
-        if not (draft := self.draft):
-            return board
-        if (draft.rows, draft.cols) == (board.world.rows, board.world.cols):
-            return replace(board, world=draft)
-        return AgentFrame(draft, Tables(np.zeros((len(draft.cells), 4))))
+    # Forms
 
     def ask_rules(self) -> None:
-        before = self.world
+        ask_rules(self.commands.root, self.world, partial(self._use_rules, self.world))
 
-        def accept(typed: dict[str, str]) -> None:
-            if self.world is not before:
-                raise InputError("The map has changed since this form was opened. Cancel, and open it again.")
-            size = (whole_number(name, typed.pop(name), 1, MAX_SIDE) for name in ("rows", "columns"))
-            world = resize(before, *size)
-            rules = {name: read_rule(name, text) for name, text in typed.items() if text != shown[name]}
-            if len(rules.get("wind", ())) not in (0, world.cols):
-                raise InputError(f"Wind needs a number for each of the {world.cols} columns, or none.")
-            self.draft = replace(world, rules=replace(world.rules, **rules))
-            self._finish(before)
+    def _use_rules(self, before: Grid, world: Grid) -> None:
+        if self.world is not before:
+            raise InputError("The map has changed since this form was opened. Cancel, and open it again.")
+        if world.directions != before.directions:  # other actions need other tables
+            self.chooser.use_world(_edited(world).checked())
+            return
+        self.draft = world
+        self._finish(before)
+        for side, agent in enumerate(self.shown.frame.agents):
+            known = {setting.name: setting for setting in agent.algorithm.settings}
+            if world.gamma not in (None, before.gamma) and "gamma" in known and known["gamma"].live:
+                self.session.change_setting("gamma", world.gamma, side)
 
-        shown = {
-            rule.name: " ".join(map(str, value))
-            if isinstance(value := getattr(before.rules, rule.name), tuple)
-            else f"{value:g}"
-            for rule in fields(Rules)
-        }
-        sizes = [Field("rows", "rows", before.rows), Field("columns", "columns", before.cols)]
-        Form(
-            self.app,
-            "Size and rules",
-            [*sizes, *(Field(n, n.replace("_", " "), shown[n], RULE_HELP[n]) for n in shown)],
-            accept,
-        )
+    def ask_change(self) -> None:
+        ask_change(self.commands.root, self.world, self.shown.frame.step, self._use_changes)
 
-    def ask_random(self) -> None:
-        def accept(typed: dict[str, str]) -> None:
-            rows, cols = (whole_number(name, typed[name], 1, MAX_SIDE) for name in ("rows", "columns"))
-            self.chooser.use_world(random_maze(rows, cols, whole_number("the seed", typed["seed"], 0, 2**31)))
+    def _use_changes(self, world: Grid, step: int | None) -> None:
+        before, self.draft = self.world, world
+        self._finish(before)
+        self._switch(True)
+        self.after = step
+        if step:
+            self.messages.say(f"Paint the map as it will be after {step:,} steps.")
 
-        seed = Field("seed", "seed", 1, "The same size and seed give the same maze.")
-        Form(
-            self.app,
-            "Random maze",
-            [Field("rows", "rows", 9), Field("columns", "columns", 13), seed],
-            accept,
-            button="Make it",
-        )
+
+def _edited(world: Grid) -> Grid:
+    return replace(world, name=f"{world.name.removesuffix(', edited')}, edited")
+
+
+def _problem_of(world: Grid) -> str:
+    try:
+        world.checked()
+    except InputError as error:
+        return str(error)
+    return ""

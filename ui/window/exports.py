@@ -1,43 +1,36 @@
 """Pictures and numbers for slides and homework."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 
-from training.analysis.frames import AgentFrame, capture
+from training.analysis.frames import AgentFrame, Frame, capture
 from training.engine.jobs import Job, Progress
 from training.engine.run import Run
-from training.formats.results import result_files, side_folders, table_rows, write_tables
+from training.formats.results import export_results, table_rows
 from ui.drawing.chart import Chart, HeatMap
-from ui.drawing.maze import MazeDrawing, maze_viewport
 from ui.drawing.sketch import Sketch
-from ui.drawing.slots import draw_slots
 from ui.drawing.theme import Theme
-from ui.drawing.viewport import Camera
+from ui.drawing.views.registry import view_for
 from ui.drawing.viewstate import ViewState
-from ui.window.app import App
-from ui.window.commands import Command
+from ui.window.commands import Command, Commands
+from ui.window.events import Said, Then
 from ui.window.files import ask_where_to_save
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.workspace import Workspace
 from worlds.errors import InputError
-from worlds.slots import Slots
 
 PICTURES = ("PNG picture", ".png"), ("SVG drawing", ".svg")
 MOST_GIF_FRAMES = 150
 
 
-def board_sketch(board: AgentFrame, marks: ViewState, theme: Theme, longest: int = 720) -> Sketch:
+def world_sketch(agent: AgentFrame, viewing: ViewState, theme: Theme, longest: int = 720) -> Sketch:
     """The whole world, with the layers on show but without the pointer's marks."""
-    theme, marks = Theme(theme.colours, 15), ViewState(set(marks.layers), true_chances=marks.true_chances)
-    if isinstance(board.world, Slots):
-        sketch = Sketch(theme, min(4000, max(longest, 60 * len(board.world.chances))), longest * 5 // 9)
-        draw_slots(sketch, board, marks)
-        return sketch
-    rows, cols = board.world.rows, board.world.cols
-    cell = max(3, min(140, longest * 3 // 2 // cols, longest // rows))
-    sketch = Sketch(theme, max(480, cols * cell + 8), rows * cell + 8 + theme.line * (1 + any(board.world.rules.wind)))
-    MazeDrawing(sketch, board, marks, maze_viewport(sketch, board.world, Camera())).draw()
+    theme, picture = Theme(theme.colours, 15), view_for(agent.world)
+    sketch = Sketch(theme, *picture.export_size(theme, longest))
+    picture.draw(sketch, agent, ViewState(set(viewing.layers), true_chances=viewing.true_chances))
     return sketch
 
 
@@ -49,108 +42,107 @@ def save_charts(charts: Sequence[Chart | HeatMap], path: Path) -> None:
     save_figure(charts_figure(charts), path)
 
 
-def write_in_background(app: App, path: Path, work: Callable[[], Job[None] | None]) -> None:
+def write_in_background(session: Session, path: Path, work: Callable[[], None]) -> None:
+    """For a file whose contents are already in hand."""
+
     def job() -> Job[None]:
         yield Progress(f"Writing {path.name}", 0)
-        yield from work() or ()
-        app.session.events.append(f"Wrote {path}")
+        work()
+        session.tell(Said(f"Wrote {path}"))
 
-    app.session.submit(job(), blocks=True)
+    session.prepare(job())
 
 
 class Exports:
-    def __init__(self, app: App) -> None:
-        self.app, self.session = app, app.session
+    """Each export is of the frame that was on show when it was asked for, whatever happens while its dialog is open."""
+
+    def __init__(self, commands: Commands, shown: Shown, session: Session, workspace: Workspace) -> None:
+        self.commands, self.shown, self.session, self.workspace = commands, shown, session, workspace
         menu = "File/Export"
-        app.commands.add(
-            Command(
-                "export maze", "The maze, as PNG or SVG…", lambda: self._ask("maze.png", PICTURES, self.maze), menu
-            ),
-            Command(
-                "export chart", "The chart, as PNG or SVG…", lambda: self._ask("chart.png", PICTURES, self.chart), menu
-            ),
-            Command(
-                "export gif",
-                "This episode, as GIF…",
-                lambda: self._ask("episode.gif", [("GIF", ".gif")], self.gif),
-                menu,
-            ),
-            Command("export csv", "Tables and episodes, as CSV…", self._ask_folder, menu),
+        commands.add(
+            Command("export maze", "The world, as PNG or SVG…", self.ask_world, menu),
+            Command("export chart", "The chart, as PNG or SVG…", self.ask_chart, menu),
+            Command("export gif", "This episode, as GIF…", self.ask_gif, menu),
+            Command("export csv", "Tables and episodes, as CSV…", self.ask_folder, menu),
             Command("copy tables", "Copy the tables", self.copy_tables, "Edit", ["Mod-c"], divider=True),
         )
 
     def _ask(self, name: str, kinds: Sequence[tuple[str, str]], export: Callable[[Path], None]) -> None:
-        self.session.pause()
-        if path := ask_where_to_save(self.app, name, *kinds):
+        self.session.on_stop()
+        if path := ask_where_to_save(self.commands.root, name, *kinds):
             export(path)
 
-    def _ask_folder(self) -> None:
-        self.session.pause()
-        if answer := filedialog.askdirectory(parent=self.app, title="A folder for q.csv, e.csv and episodes.csv"):
-            self.csv(Path(answer))
+    def ask_world(self) -> None:
+        self._ask("maze.png", PICTURES, partial(self.world, self.shown.agent))
 
-    def maze(self, path: Path) -> None:
-        sketch = board_sketch(self.app.board, self.app.view.marks, self.app.view.theme)
+    def ask_chart(self) -> None:
+        charts = self.workspace.nametowidget(self.workspace.chart_tabs.select()).charts()
+        self._ask(
+            "chart.png", PICTURES, lambda to: write_in_background(self.session, to, partial(save_charts, charts, to))
+        )
+
+    def ask_gif(self) -> None:
+        self._ask("episode.gif", [("GIF", ".gif")], partial(self.gif, self.shown.frame, self.shown.side))
+
+    def ask_folder(self) -> None:
+        frame = self.shown.frame
+        self.session.on_stop()
+        if answer := filedialog.askdirectory(
+            parent=self.commands.root, title="A folder for the tables and the episodes"
+        ):
+            self.csv(frame, Path(answer))
+
+    def world(self, agent: AgentFrame, path: Path) -> None:
+        sketch = world_sketch(agent, self.workspace.viewing, self.workspace.view.theme)
 
         def work() -> None:
             from ui.drawing.export import save_figure, sketch_figure
 
             save_figure(sketch_figure(sketch), path)
 
-        write_in_background(self.app, path, work)
+        write_in_background(self.session, path, work)
 
-    def chart(self, path: Path) -> None:
-        charts = self.app.nametowidget(self.app.chart_tabs.select()).charts()
-        write_in_background(self.app, path, lambda: save_charts(charts, path))
-
-    def gif(self, path: Path) -> None:
+    def gif(self, frame: Frame, side: int, path: Path) -> None:
         """From the episode's first step to the one on show. A long episode is shown at every so many steps."""
+        view, first, last = self.workspace.view, frame.step - frame.agents[side].episode_steps + 1, frame.step
 
-        def work() -> Job[None]:
+        def job(run: Run) -> Job[None]:
             from ui.drawing.export import gif_frame, save_gif
 
-            run, side, view = self.session.run, self.session.side, self.app.view
-            first, last = run.loop.sides[side].began + 1, run.step
             if last < first:
                 raise InputError("No step has been taken yet, so there is no episode to export.")
-            steps, frames = range(last, first - 1, -(1 + (last - first) // MOST_GIF_FRAMES))[::-1], []
+            run.require_history(first - 1)
+            steps, pictures = range(last, first - 1, -(1 + (last - first) // MOST_GIF_FRAMES))[::-1], []
             for step in steps:
                 yield from run.seek(step)
-                frames.append(gif_frame(board_sketch(capture(run).boards[side], view.marks, view.theme, 480)))
-                yield Progress(f"Writing {path.name}", len(frames), len(steps))
-            save_gif(frames, path)
+                pictures.append(gif_frame(world_sketch(capture(run).agents[side], view.viewing, view.theme, 480)))
+                yield Progress(f"Writing {path.name}", len(pictures), len(steps))
+            save_gif(pictures, path)
+            self.session.tell(Said(f"Wrote {path}"))
 
-        write_in_background(self.app, path, work)
+        self.session.request(job, blocks=True, made_for=frame.setup)
 
-    def csv(self, folder: Path) -> None:
-        frame = self.app.frame_shown
+    def csv(self, frame: Frame, folder: Path) -> None:
+        def job(run: Run) -> Job[None]:
+            yield from export_results(run, frame.step, [agent.tables for agent in frame.agents], folder)
+            self.session.tell(Said(f"Wrote {folder}"))
 
-        def work() -> Job[None]:
-            # A long run's log is thinned, so its episodes are played again to list every one.
-            run = self.session.run
-            replay = Run(run.setup, replace(run.branch), rewindable=False)
-            with result_files(replay.loop, folder, log_steps=False):
-                yield from replay.replay_to(frame.step, "Listing the episodes")
-            replay.close()
-            for board, place in zip(frame.boards, side_folders(folder, len(frame.boards))):
-                write_tables(place, board.world, board.tables)  # as on show, which may be between two lines
-
-        write_in_background(self.app, folder, work)
+        self.session.request(job, blocks=True, made_for=frame.setup)
 
     def copy_tables(self) -> None:
         """With tabs between the cells, which is what spreadsheets paste."""
-        board = self.app.board
+        agent = self.shown.agent
 
         def put(text: str) -> None:
-            self.app.clipboard_clear()
-            self.app.clipboard_append(text)
-            self.app.status.say("The tables are on the clipboard.")
+            self.workspace.clipboard_clear()
+            self.workspace.clipboard_append(text)
 
         def job() -> Job[None]:
             yield Progress("Copying", 0)
             lines = []
-            for name, rows in table_rows(board.world, board.tables).items():
+            for name, rows in table_rows(agent.world, agent.tables).items():
                 lines += [name.upper(), *("\t".join(map(str, row)) for row in rows), ""]
-            self.session.events.append(partial(put, "\n".join(lines)))
+            self.session.tell(Then(partial(put, "\n".join(lines))))
+            self.session.tell(Said("The tables are on the clipboard."))
 
-        self.session.submit(job(), blocks=True)
+        self.session.prepare(job())

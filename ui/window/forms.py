@@ -68,9 +68,7 @@ class Form(Dialog):
         intro: str = "",
         button: str = "OK",
     ) -> None:
-        for other in parent.winfo_children():
-            if isinstance(other, Form):
-                other.destroy()
+        close_forms(parent)
         super().__init__(parent, title)
         self.accept = accept
         self.entries: dict[str, ttk.Entry | ttk.Combobox] = {}
@@ -113,6 +111,12 @@ class Form(Dialog):
             self.problem.configure(text=str(error)[:1].upper() + str(error)[1:])
         else:
             self.destroy()
+
+
+def close_forms(parent: tk.Misc) -> None:
+    for child in parent.winfo_children():
+        if isinstance(child, Form):
+            child.destroy()
 
 
 def whole_number(name: str, text: str, low: int, high: int) -> int:

@@ -3,25 +3,25 @@
 import ttkbootstrap as ttk
 
 from ui import system
-from ui.window.app import App
-from ui.window.commands import Command
+from ui.panels.canvas import View
+from ui.window.commands import Command, Commands
 from ui.window.forms import Dialog
 
 COLUMNS = 3
 FOOT = "In Drive mode the arrows steer. Tab reaches every control, Esc leaves it, and {} opens the menus."
 
 
-def add_help(app: App) -> None:
-    app.commands.add(Command("keys", "Keys", lambda: show_keys(app), "Help", ["F1"]))
+def add_help(commands: Commands, view: View) -> None:
+    commands.add(Command("keys", "Keys", lambda: show_keys(commands, view), "Help", ["F1"]))
 
 
-def show_keys(app: App) -> Dialog:
-    dialog, theme = Dialog(app, "Keys"), app.view.theme
-    commands = [command for command in app.commands.all.values() if command.keys and command.label]
-    rows = -(-len(commands) // COLUMNS)
-    family = ttk.nametofont("TkDefaultFont", app).actual("family")
-    size = -min(theme.size, app.winfo_screenwidth() // 82)
-    for index, command in enumerate(commands):
+def show_keys(commands: Commands, view: View) -> Dialog:
+    dialog, theme = Dialog(commands.root, "Keys"), view.theme
+    listed = [command for command in commands.all.values() if command.keys and command.label]
+    rows = -(-len(listed) // COLUMNS)
+    family = ttk.nametofont("TkDefaultFont", dialog).actual("family")
+    size = -min(theme.size, dialog.winfo_screenwidth() // 82)
+    for index, command in enumerate(listed):
         column, row = divmod(index, rows)
         key = ttk.Label(dialog.body, text=command.shortcut, font=(family, size, "bold"))
         key.grid(row=row, column=2 * column, sticky="e", padx=(10, 6), pady=1)

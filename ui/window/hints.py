@@ -1,62 +1,92 @@
-"""Speaks up when a run hides in a corner, diverges or converges."""
+"""Speaks up when a run hides in a corner, diverges, converges, or cannot be replayed."""
 
+from dataclasses import replace
 from functools import partial
 
 from training.analysis.advice import Advice, Remedy, diverged, hiding
 from training.analysis.frames import Frame
-from ui.window.app import App
+from training.engine.run import Run, play_again
+from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
+from ui.window.events import Then
+from ui.window.playing import Playing
+from ui.window.session import Session
+from ui.window.shown import Shown
 from ui.window.transport import Transport
 
 
 class Hints:
-    def __init__(self, app: App, chooser: SetupChooser, transport: Transport) -> None:
-        self.app, self.chooser, self.transport = app, chooser, transport
-        self._told: set[object] = set()
-        app.painters.append(self._paint)
-        app.on_new_run.append(self._told.clear)
+    def __init__(
+        self, shown: Shown, session: Session, playing: Playing, notice: Banner, lesson_card: Banner,
+        chooser: SetupChooser, transport: Transport,
+    ) -> None:  # fmt: skip
+        self.shown, self.session, self.playing, self.notice = shown, session, playing, notice
+        self.lesson_card, self.chooser, self.transport = lesson_card, chooser, transport
+        self._told: set[str] = set()
+        shown.painters.append(self._paint)
+        shown.on_new_run.append(self._told.clear)
+
+    def _is_news(self, kind: str, holds: object) -> bool:
+        """Whether something has just come about. Its banner goes when it no longer holds."""
+        if not holds:
+            self._told.discard(kind)
+            self.notice.hide(kind)
+        news = bool(holds) and kind not in self._told
+        if news:
+            self._told.add(kind)
+        return news
 
     def _paint(self, frame: Frame) -> None:
-        notice = self.app.notice
-        if not frame.halted:
-            self._told.discard("halted")
-            notice.hide("halted")
-        if not frame.at_milestone:
-            self._told.discard("converged")
-            notice.hide("converged")
-        if all(board.goals for board in frame.boards):
-            notice.hide("hiding")
-
-        if frame.halted:
-            side = max(range(len(frame.boards)), key=lambda index: abs(frame.boards[index].tables.Q).max())
-            self._tell("halted", diverged(frame.boards[side], frame.halted), side)
-        elif frame.at_milestone and "converged" not in self._told:
-            self._told.add("converged")
-            done = " and ".join(
-                board.algorithm.title for board in frame.boards if board.position.startswith("Converged")
-            )
-            walk = "Walk the policy" if len(frame.boards) == 1 else "Go on"
-            notice.show(f"{done} has converged: no value moves any more.", [(walk, self._walk)], "converged")
-        elif (
-            "hiding" not in self._told
-            and not self.app.session.driving
-            and not notice.kind
-            and not self.app.lesson_card.kind
-        ):
-            for side, board in enumerate(frame.boards):
-                if advice := hiding(board):
-                    self._tell("hiding", advice, side)
+        if all(agent.standing.goals for agent in frame.agents):
+            self.notice.hide("hiding")
+        if self._is_news("lost", frame.lost_until):
+            self._tell_of_lost_history(frame)
+        if self._is_news("halted", frame.halted):
+            side = next(side for side, agent in enumerate(frame.agents) if agent.halted)
+            self._advise("halted", diverged(frame.agents[side], frame.halted or ""), side)
+        if self._is_news("converged", frame.at_milestone):
+            done = " and ".join(agent.algorithm.title for agent in frame.agents if agent.standing.converged)
+            walk = "Walk the policy" if len(frame.agents) == 1 else "Go on"
+            self.notice.show(f"{done} has converged: no value moves any more.", [(walk, self._walk)], "converged")
+        if "hiding" not in self._told and not (self.playing.driving or self.notice.kind or self.lesson_card.kind):
+            for side, agent in enumerate(frame.agents):
+                if advice := hiding(agent):
+                    self._told.add("hiding")
+                    self._advise("hiding", advice, side)
 
     def _walk(self) -> None:
-        if len(self.app.frame_shown.boards) == 1:
-            self.transport.speed.set_speed(5)
-        self.app.session.play()
+        if len(self.shown.frame.agents) == 1:
+            self.transport.lend_speed(5)
+        self.playing.play()
 
-    def _tell(self, kind: str, advice: Advice, side: int) -> None:
-        if kind not in self._told:
-            self._told.add(kind)
-            choices = [(remedy.label, partial(self._apply, remedy, side)) for remedy in advice.remedies]
-            self.app.notice.show(advice.text + " Restart with:" * bool(choices), choices, kind, columns=2)
+    def _advise(self, kind: str, advice: Advice, side: int) -> None:
+        """A halted run goes on with its remedy, where that can be had in the middle of a run."""
+        algorithm = self.shown.frame.agents[side].algorithm
+        names = [name for remedy in advice.remedies for name in remedy.settings]
+        goes_on = kind == "halted" and all(algorithm.setting(name).live for name in names)
+        choices = [(r.label, partial(self._go_on if goes_on else self._restart, r, side)) for r in advice.remedies]
+        lead = "" if not choices else " Go on with:" if goes_on else " Restart with:"
+        self.notice.show(advice.text + lead, choices, kind, columns=2)
 
-    def _apply(self, remedy: Remedy, side: int) -> None:
-        self.chooser.restart(remedy.applied(self.chooser.current(), side), self.app.session.play)
+    def _go_on(self, remedy: Remedy, side: int) -> None:
+        for name, value in remedy.settings.items():
+            self.session.change_setting(name, value, side)
+        self.playing.play()
+
+    def _restart(self, remedy: Remedy, side: int) -> None:
+        self.chooser.restart(remedy.applied(self.chooser.current(), side), self.playing.play)
+
+    def _tell_of_lost_history(self, frame: Frame) -> None:
+        self.notice.show(
+            f"Today's code does not replay this run as it went, so the steps before {frame.lost_until:,} are "
+            "unavailable, but for the few whose tables were stored. The run can go on from there.",
+            [("Run it again", self._run_again)],
+            "lost",
+        )
+
+    def _run_again(self) -> None:
+        def job(run: Run) -> None:
+            again = partial(play_again, replace(run.setup), run.branch, run.breakpoints)
+            self.session.tell(Then(partial(self.chooser.replace_run, again)))
+
+        self.session.request(job)

@@ -1,4 +1,4 @@
-"""Two questions about the numbers: where did this one come from, and how far are they all from the truth?"""
+"""Two targets about the numbers: where did this one come from, and how far are they all from the truth?"""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -7,29 +7,35 @@ from operator import attrgetter
 from typing import Any
 
 from agents.learners.base import Learner
-from training.analysis.exact import ExactError, ExactTarget, exact_values
+from training.analysis.exact import ExactError, ExactTarget
 from training.analysis.frames import Frame, History
 from training.analysis.provenance import Provenance
 from training.engine.jobs import Job
 from training.engine.learning import Learning
-from ui.drawing.curves import error_charts, history_charts
+from training.engine.run import Run
+from ui.drawing.chart import Chart
+from ui.drawing.curves import error_charts, history_charts, history_name
 from ui.drawing.viewstate import Spot
 from ui.panels.charts import ChartPanel
 from ui.panels.listing import ListingPanel
-from ui.text.explain import Listing
+from ui.text.explain import Listing, place_name
 from ui.text.numbers import counted, precise
-from ui.window.app import App
-from ui.window.commands import Command
+from ui.window.commands import Command, Commands
+from ui.window.events import Then
+from ui.window.playing import Playing
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.workspace import Workspace
 from worlds.errors import InputError
-from worlds.grid import ARROWS, World
+from worlds.finite import World
 
-HINT = "Click a Q value, in the table or in the maze, to see the updates that made it."
+HINT = "Click a value, in the table or in the picture, to see the updates that made it."
 
 
 class _UpdateRows(Sequence[Any]):
     """Rows made only when they are looked at, since there may be tens of thousands."""
 
-    def __init__(self, history: History, world: Any) -> None:
+    def __init__(self, history: History, world: World) -> None:
         self.updates, self.world = history.updates, world
 
     def __len__(self) -> int:
@@ -39,30 +45,37 @@ class _UpdateRows(Sequence[Any]):
         update = self.updates[index]
         if update.steps > 1:
             return f"…{update.step:,}", f"{update.steps:,} steps", "", "", update.change, update.after
-        move = f"{self.world.label(update.s)} {ARROWS[update.a]}" if update.a >= 0 else "backup"
+        move = place_name(self.world, update.s, update.a) if update.a >= 0 else "backup"
         return f"{update.step:,}", move, update.r, update.delta, update.change, update.after
 
 
 class Inspector:
-    def __init__(self, app: App) -> None:
-        self.app, self.session = app, app.session
+    def __init__(
+        self, commands: Commands, shown: Shown, session: Session, playing: Playing, workspace: Workspace
+    ) -> None:
+        self.commands, self.shown, self.session, self.playing = commands, shown, session, playing
+        self.workspace = workspace
         self.comparing = False
         self._asked: list[ExactTarget | None] = []
-        self.chart = ChartPanel(app.chart_tabs, app.view, self._history_charts, HINT)
-        self.chart.on_click = lambda step: self.session.go_to(round(step))
-        self.updates = ListingPanel(app.step_tabs, app.view, self._listing, HINT)
+        self.chart = ChartPanel(workspace.chart_tabs, workspace.view, self._history_charts, HINT)
+        self.chart.on_click = lambda step: self.playing.go_to(round(step))
+        self.updates = ListingPanel(workspace.step_tabs, workspace.view, self._listing, HINT)
         self.updates.on_click = self._jump
         self.error = ChartPanel(
-            app.chart_tabs, app.view, lambda: error_charts(app.frame_shown.boards), "Working it out…", legend=False
+            workspace.chart_tabs,
+            workspace.view,
+            lambda: error_charts(shown.frame.agents),
+            "Working it out…",
+            legend=False,
         )
-        app.chart_tabs.add(self.chart, text="Value")
-        app.chart_tabs.add(self.error, text="Error", state="hidden")
-        app.step_tabs.insert(2, self.updates.frame, text="Why?")
+        workspace.chart_tabs.add(self.chart, text="Value")
+        workspace.chart_tabs.add(self.error, text="Error", state="hidden")
+        workspace.step_tabs.insert(2, self.updates.frame, text="Why?")
 
         def has_history() -> bool:
-            return bool(app.board.history)
+            return bool(shown.agent.history)
 
-        app.commands.add(
+        commands.add(
             Command(
                 "next update",
                 "Next update of the chosen value",
@@ -79,96 +92,85 @@ class Inspector:
                 lambda: self.show_truth(not self.comparing),
                 "View",
                 ["x"],
-                lambda: self.comparing or issubclass(app.board.algorithm, Learner),
+                lambda: self.comparing or issubclass(shown.agent.algorithm, Learner),
                 lambda: self.comparing,
             ),
         )
-        app.painters.append(self._paint)
-        app.on_new_run.append(self._forget)
+        shown.painters.append(self._paint)
+        shown.on_new_run.append(self._forget)
 
     def _forget(self) -> None:
         self._asked = []
-        self.app.view.marks.selected = None
+        self.workspace.viewing.selected = None
 
     def _paint(self, frame: Frame) -> None:
-        board, history = self.app.board, self.app.board.history
-        state = history and board.world.state_at(*history.cell)
-        self.app.view.marks.selected = (state, history.action) if history and isinstance(state, int) else None
-        questions = [
+        agent, history = self.shown.agent, self.shown.agent.history
+        state = history and agent.world.state_with(history.key)
+        self.workspace.viewing.selected = Spot(state, history.action) if history and isinstance(state, int) else None
+        targets = [
             ExactTarget.of(b.world, b.algorithm, b.settings)
             if self.comparing and issubclass(b.algorithm, Learner)
             else None
-            for b in frame.boards
+            for b in frame.agents
         ]
-        if questions != self._asked and (any(questions) or any(self._asked)):
-            self._asked = questions
-            self.session.submit(self._find_truth(), "truth")
-        self.app.offer_tab(self.app.chart_tabs, self.chart, isinstance(board.world, World))
-        self.app.offer_tab(self.app.step_tabs, self.updates.frame, isinstance(board.world, World))
-        self.app.offer_tab(self.app.chart_tabs, self.error, any(questions))
+        if targets != self._asked and (any(targets) or any(self._asked)):
+            self._asked = targets
+            self.session.request(self._find_truth, "truth")
+        self.workspace.offer_tab(self.workspace.chart_tabs, self.chart, self.workspace.picture.has_history)
+        self.workspace.offer_tab(self.workspace.step_tabs, self.updates.frame, self.workspace.picture.has_history)
+        self.workspace.offer_tab(self.workspace.chart_tabs, self.error, any(targets))
         for panel in (self.chart, self.updates, self.error):
             panel.redraw()
 
     # Why?
 
     def explain(self, spot: Spot, side: int) -> None:
-        state, action = spot
-        world = self.app.frame_shown.boards[side].world
-        if action is None or not world.standable[state]:
+        agent = self.shown.frame.agents[side]
+        world, tables = agent.world, agent.algorithm.tables
+        table = next((table for table in tables if table.attribute == spot.table), tables[0])
+        action = None if table.by == "state" else spot.action
+        if not world.acts_in[spot.state] or (table.by == "pair" and action not in world.actions_of(spot.state)):
             return
 
-        def job() -> Job[None]:
-            run = self.session.run
-            if side < len(run.loop.sides) and run.loop.sides[side].world is world:
+        def job(run: Run) -> Job[None]:
+            if run.loop.sides[side].world is world:
                 run.observers = [observer for observer in run.observers if not isinstance(observer, Provenance)]
-                yield from self._observe(
-                    Provenance(run.loop.sides[side], world.place(state), action), "Tracing the value"
-                )
+                history = Provenance(run.loop.sides[side], table, world.key(spot.state), action)
+                yield from run.observe(history, "Tracing the value")
 
-        self.session.submit(job(), "why")
-        self.app.panels |= {"charts", "step"}
-        self.app.chart_tabs.select(self.chart)
-        self.app.step_tabs.select(self.updates.frame)
+        self.session.request(job, "why")
+        self.workspace.panels |= {"charts", "step"}
+        self.workspace.chart_tabs.select(self.chart)
+        self.workspace.step_tabs.select(self.updates.frame)
 
-    def _observe(self, observer: Any, doing: str) -> Job[None]:
-        run = self.session.run
-        step, pauses = run.step, [record and record.paused_at for record in run.records]
-        run.observers.append(observer)
-        try:
-            yield from run.catch_up(observer, doing)
-        except GeneratorExit:
-            run.observers.remove(observer)
-            raise
-        yield from run.seek(step, pauses)  # type: ignore[arg-type]
-
-    def _history_charts(self) -> list[Any]:
-        frame, history = self.app.frame_shown, self.app.board.history
-        return history_charts(history, frame.step, frame.end) if history else []
+    def _history_charts(self) -> list[Chart]:
+        frame, history = self.shown.frame, self.shown.agent.history
+        return history_charts(history, self.shown.agent.world, frame.step, frame.end) if history else []
 
     def _count_so_far(self, history: History, step: int) -> int:
         return bisect_right(history.updates, step, key=attrgetter("step"))
 
     def _listing(self) -> Listing | None:
-        board = self.app.board
-        if not (history := board.history):
+        agent = self.shown.agent
+        if not (history := agent.history):
             return None
-        count = self._count_so_far(history, self.app.frame_shown.step)
+        count = self._count_so_far(history, self.shown.frame.step)
         made = history.updates[:count]
         self.updates.lit = count - 1 if count else None
-        name = "Q(({},{}),{})".format(*history.cell, ARROWS[history.action])
+        name = history_name(history, agent.world)
         value = made[-1].after if made else history.initial
         steps = counted(sum(update.steps for update in made), "change")
         caption = f"{name} = {precise(history.initial)} at first + {steps} so far = {precise(value, 9)}"
         return Listing(
-            ("step", "on the move", "r", "δ", "change", "value"), _UpdateRows(history, board.world), caption=caption
+            ("step", "on the move", "r", "δ", "change", "value"), _UpdateRows(history, agent.world), caption=caption
         )
 
     def _jump(self, row: int) -> None:
-        if history := self.app.board.history:
-            self.session.go_to(history.updates[row].step)
+        if history := self.shown.agent.history:
+            self.playing.go_to(history.updates[row].step)
 
     def _hop(self, way: int) -> None:
-        history, step = self.app.board.history, self.app.frame_shown.step
+        history, step = self.shown.agent.history, self.shown.frame.step
         assert history
         row = self._count_so_far(history, step) if way > 0 else self._count_so_far(history, step - 1) - 1
         if 0 <= row < len(history.updates):
@@ -178,19 +180,21 @@ class Inspector:
 
     def show_truth(self, comparing: bool) -> None:
         self.comparing = comparing
-        self.app.offer_tab(self.app.chart_tabs, self.error, comparing)
-        self.app.chart_tabs.select(self.error if self.comparing else self.app.curve)
-        self.app.repaint()
+        self.workspace.offer_tab(self.workspace.chart_tabs, self.error, comparing)
+        self.workspace.chart_tabs.select(self.error if self.comparing else self.workspace.curve)
+        self.shown.repaint()
 
-    def _find_truth(self) -> Job[None]:
-        run = self.session.run
+    def _find_truth(self, run: Run) -> Job[None]:
         run.observers = [observer for observer in run.observers if not isinstance(observer, ExactError)]
         for side in run.loop.sides if self.comparing else ():
             if isinstance(side, Learning):
-                question = ExactTarget.of(side.world, type(side.agent), side.agent.current_settings())
+                target = ExactTarget.of(side.world, type(side.agent), side.agent.current_settings())
                 try:
-                    Q = yield from exact_values(question.world, question.gamma, question.epsilon)
-                    yield from self._observe(ExactError(side, question, Q, run.branch.end), "Measuring the error")
+                    exact = yield from target.solve()
+                    error = ExactError(side, target, exact, run.branch.end)
+                    if run.lost_until:
+                        error.covered, error.points = run.lost_until, []
+                    yield from run.observe(error, "Measuring the error")
                 except (InputError, GeneratorExit):
-                    self.session.events.append(partial(self.show_truth, False))
+                    self.session.tell(Then(partial(self.show_truth, False)))
                     raise

@@ -9,6 +9,7 @@ from ui.window.chooser import SetupChooser
 from ui.window.classroom import Classroom
 from ui.window.debugger import Debugger
 from ui.window.display import Display
+from ui.window.driving import Driving
 from ui.window.editor import Editor
 from ui.window.exports import Exports
 from ui.window.files import Files
@@ -23,23 +24,29 @@ from ui.window.transport import Transport
 class Window(App):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
+        commands, shown, messages, workspace = self.commands, self.shown, self.messages, self.workspace
+        session, playing, switcher = self.session, self.playing, self.switcher
         # The order of these is the order of the menus' entries, and of Tab.
-        self.chooser = SetupChooser(self)
-        self.files = Files(self, self.chooser)
-        self.student = Student(self, self.chooser)
-        self.exports = Exports(self)
+        self.chooser = chooser = SetupChooser(commands, shown, session, switcher, messages, self.view.viewing)
+        self.files = Files(commands, shown, session, switcher, chooser, messages, self.preferences)
+        self.student = Student(commands, shown, session, chooser, messages, self.view.viewing)
+        self.exports = Exports(commands, shown, session, workspace)
         self.files.add_quit()
-        self.transport = Transport(self)
-        self.debugger = Debugger(self)
-        self.inspector = Inspector(self)
-        self.editor = Editor(self, self.chooser)
-        self.pointer = Pointer(self, self.debugger, self.inspector)
-        self.display = Display(self)
-        self.classroom = Classroom(self, self.chooser, self.files, self.transport)
-        self.hints = Hints(self, self.chooser, self.transport)
-        add_help(self)
-        self.chooser.build_toolbar()
-        self.transport.build_bar()
+        self.driving = Driving(commands, shown, playing, messages)
+        self.transport = Transport(commands, shown, session, playing, self.preferences)
+        self.driving.add_switch()
+        self.debugger = Debugger(commands, shown, session, playing, workspace, messages)
+        self.inspector = Inspector(commands, shown, session, playing, workspace)
+        self.editor = Editor(commands, shown, session, workspace, chooser, messages)
+        self.pointer = Pointer(commands, shown, session, playing, workspace, self.status, self.debugger, self.inspector)
+        self.display = Display(self, commands, shown, session, playing, workspace, self.notice, self.preferences)
+        self.classroom = Classroom(commands, shown, workspace, self.lesson_card, chooser, self.files, self.transport)
+        self.hints = Hints(shown, session, playing, self.notice, self.lesson_card, chooser, self.transport)
+        add_help(commands, self.view)
+        self.autosave.draft, self.files.on_draft = self.editor.unfinished, self.editor.take_up
+        self.display.on_dress = self.toolbar.fit
+        chooser.build_toolbar(self.toolbar)
+        self.transport.build_bars(self.toolbar, self.view)
 
         self.protocol("WM_DELETE_WINDOW", self.close)
         if system.NAME == "mac":
@@ -47,9 +54,9 @@ class Window(App):
             self.createcommand("::tk::mac::OpenDocument", lambda *names: self.files.open(Path(names[0])))
         self.minsize(*self.size_on_screen(860, 560))
         self.fit_screen(1360, 900)
-        self._paint()
+        self.paint()
         if self.lacks_signs:
             self.notice.show(system.NO_FONT)
         self.deiconify()
-        self.boards[0].world_panel.focus_force()
+        workspace.take_focus(force=True)
         self.after(300, self.commands.fill_all)

@@ -1,167 +1,172 @@
-"""What pointing at a cell does, with the mouse or with the keys."""
+"""What pointing at a state or an action does, with the mouse or with the keys."""
 
 import tkinter as tk
 from functools import partial
-from typing import Any
 
 import ttkbootstrap as ttk
 
-from training.analysis.frames import Frame
+from training.analysis.frames import AgentFrame, Frame
+from training.engine.sheets import Numbers, Traces
 from ui.drawing.viewstate import Spot
-from ui.text.explain import pair_name
+from ui.panels.tables import TablePanel
+from ui.panels.world import WorldPanel
+from ui.text.explain import change_of, value_name
 from ui.text.numbers import precise
-from ui.window.app import App
-from ui.window.commands import Command
+from ui.window.commands import Command, Commands
 from ui.window.debugger import Debugger
 from ui.window.inspector import Inspector
-from worlds.grid import ACTIONS, MOVES
-from worlds.slots import Slots
+from ui.window.playing import Playing
+from ui.window.session import Session
+from ui.window.shown import Shown
+from ui.window.status import StatusLine
+from ui.window.workspace import Workspace
+from worlds.cells import COMPASS
+
+MOST_OFFERS = 8
 
 
 class Pointer:
-    def __init__(self, app: App, debugger: Debugger, inspector: Inspector) -> None:
-        self.app, self.debugger, self.inspector, self.marks = app, debugger, inspector, app.view.marks
-        self.menu: tk.Menu = ttk.Menu(app)
-        for side, board in enumerate(app.boards):
-            board.caption.bind("<Button-1>", lambda _, side=side: self.choose_side(side))  # type: ignore[misc]
-            for panel in (board.world_panel, board.tables):
+    def __init__(
+        self,
+        commands: Commands,
+        shown: Shown,
+        session: Session,
+        playing: Playing,
+        workspace: Workspace,
+        status: StatusLine,
+        debugger: Debugger,
+        inspector: Inspector,
+    ) -> None:
+        self.commands, self.shown, self.session, self.playing = commands, shown, session, playing
+        self.workspace, self.status, self.debugger, self.inspector = workspace, status, debugger, inspector
+        self.viewing = viewing = workspace.viewing
+        self.menu: tk.Menu = ttk.Menu(commands.root)
+        for side, panels in enumerate(workspace.agents):
+            panels.caption.bind("<Button-1>", lambda _, side=side: self.choose_side(side))  # type: ignore[misc]
+            for panel in (panels.world_panel, panels.tables):
                 panel.on_click = partial(self.click, side)
                 panel.bind("<<ContextMenu>>", partial(self._right_clicked, side, panel))
 
-        def on_slots() -> bool:
-            return isinstance(app.board.world, Slots)
-
-        app.commands.add(
+        commands.add(
             *(
-                Command(
-                    f"point {name}",
-                    "Point at the next cell" * (name == "right"),
-                    partial(self.move, action),
-                    "",
-                    [f"Mod-{name.title()}"],
-                )
-                for action, name in enumerate(ACTIONS)
+                Command(f"point {way.name}", "Point at the next state" if way.right > 0 else "",
+                        partial(self.move, way.down, way.right), "", [f"Mod-{way.name.title()}"])
+                for way in COMPASS[:4]
             ),
-            Command("wedge", "Point at the cell's next action", self.turn, "", ["a"], lambda: self.marks.hover),
-            Command("click", "Click what is pointed at", self._click_pointed, "", ["Return"], lambda: self.marks.hover),
-            Command("cell menu", "Its menu", self._menu_of_pointed, "", ["m"], lambda: self.marks.hover),
-            Command(
-                "side",
-                "Follow the other agent",
-                lambda: self.choose_side(1 - app.session.side),
-                "Class",
-                ["o"],
-                lambda: len(app.frame_shown.boards) > 1,
-            ),
-            *(
-                Command(
-                    f"arm {n}",
-                    "Pull the arm of that digit" * (n == 1),
-                    partial(self.click, 0, (n - 1, None)),
-                    "",
-                    [f"Key-{n % 10}"],
-                    on_slots,
-                )
-                for n in range(1, 11)
-            ),
-        )
-        app.painters.append(self._paint)
-        app.on_new_run.append(lambda: setattr(self.marks, "hover", None))
+            Command("wedge", "Point at its next action", self.turn, "", ["a"], lambda: viewing.hover),
+            Command("click", "Click what is pointed at", self._click_pointed, "", ["Return"], lambda: viewing.hover),
+            Command("cell menu", "Its menu", self._menu_of_pointed, "", ["m"], lambda: viewing.hover),
+            Command("side", "Follow the other agent", lambda: self.choose_side(1 - shown.side), "Class", ["o"],
+                    lambda: len(shown.frame.agents) > 1),
+        )  # fmt: skip
+        shown.painters.append(self._paint)
+        shown.on_new_run.append(lambda: setattr(viewing, "hover", None))
 
     def choose_side(self, side: int) -> None:
-        self.app.session.side = min(side, len(self.app.frame_shown.boards) - 1)
-        self.app.repaint()
+        self.session.side = min(side, len(self.shown.frame.agents) - 1)
+        self.shown.repaint()
 
-    def _exists(self, spot: Spot | None) -> bool:
-        world = self.app.board.world
-        return spot is not None and spot[0] < len(world.chances if isinstance(world, Slots) else world.cells)
+    def _exists(self, spot: Spot) -> bool:
+        """A draft of the map may be larger than the run's."""
+        world = self.shown.agent.world
+        return spot.state < world.size and (spot.action or 0) < len(world.actions)
 
     def click(self, side: int, spot: Spot) -> None:
         if not self._exists(spot):
             return
         self.choose_side(side)
-        if isinstance(self.app.board.world, Slots):
-            self.app.session.drive(spot[0])
-        else:
-            self.inspector.explain(spot, self.app.session.side)
+        agent = self.shown.frame.agents[0]
+        is_next = spot.state == agent.standing.acts_from and spot.action in agent.world.actions_of(spot.state)
+        if is_next and spot.action is not None and (self.playing.driving or self.workspace.picture.click_acts):
+            self.playing.drive(spot.action)
+        elif self.workspace.picture.has_history:
+            self.inspector.explain(spot, self.shown.side)
 
     def _click_pointed(self) -> None:
-        assert self.marks.hover
-        if brush := self.app.boards[0].world_panel.brush:
-            brush(self.marks.hover[0])
+        assert self.viewing.hover
+        if brush := self.workspace.agents[0].world_panel.brush:
+            brush(self.viewing.hover.state)
             brush(None)
         else:
-            self.click(self.app.session.side, self.marks.hover)
+            self.click(self.shown.side, self.viewing.hover)
 
-    def move(self, action: int) -> None:
-        board, spot = self.app.boards[0].world_panel.board, self.marks.hover
-        assert board
-        if isinstance(board.world, Slots):
-            state = ((spot[0] + sum(MOVES[action])) if spot else 0) % len(board.world.chances)
-        elif spot:
-            row, col = board.world.place(spot[0])
-            state = board.world.state_at(row + MOVES[action][0], col + MOVES[action][1])
+    def move(self, down: int, right: int) -> None:
+        picture, spot = self.workspace.picture, self.viewing.hover
+        if spot and spot.state < picture.world.size:
+            self._point_at(picture.beside(spot, down, right))
         else:
-            state = board.agent_at or 0
-        if state is not None:
-            self.marks.hover = state, spot[1] if spot else 0
-            for panel in self.app.boards:
-                panel.world_panel.keep_in_view(state)
-                panel.tables.keep_in_view(state)
-            self.app.repaint()
+            at = self.shown.agent.standing.agent_at
+            state = at if at is not None and at < picture.world.size else 0
+            self._point_at(Spot(state, next(iter(picture.world.actions_of(state)), None)))
 
     def turn(self) -> None:
-        assert self.marks.hover
-        state, action = self.marks.hover
-        self.marks.hover = state, 0 if action is None else (action + 1) % 4
-        self.app.repaint()
+        spot, world = self.viewing.hover, self.workspace.picture.world
+        if spot and spot.state < world.size and (actions := world.actions_of(spot.state)):
+            following = [a for a in actions if spot.action is not None and a > spot.action]
+            self._point_at(Spot(spot.state, (following or actions)[0]))
 
-    def _right_clicked(self, side: int, panel: Any, event: Any) -> None:
+    def _point_at(self, spot: Spot) -> None:
+        self.viewing.hover = spot
+        for panels in self.workspace.agents[: len(self.shown.frame.agents)]:
+            panels.world_panel.picture.follow(spot)
+            panels.tables.keep_in_view(spot)
+        self.shown.repaint()
+
+    def _right_clicked(self, side: int, panel: WorldPanel | TablePanel, event: tk.Event) -> None:
         self.choose_side(side)
         self.post_menu(panel.spot_at(event), event.x_root, event.y_root)
 
     def _menu_of_pointed(self) -> None:
-        world_panel = self.app.boards[0].world_panel
-        x, y = world_panel.viewport.point(self.marks.hover[0]) if world_panel.viewport and self.marks.hover else (0, 0)
-        self.post_menu(self.marks.hover, world_panel.winfo_rootx() + round(x), world_panel.winfo_rooty() + round(y))
+        panel, spot = self.workspace.agents[0].world_panel, self.viewing.hover
+        x, y = (spot and panel.picture.point_of(spot)) or (0, 0)
+        self.post_menu(spot, panel.winfo_rootx() + round(x), panel.winfo_rooty() + round(y))
 
     def post_menu(self, spot: Spot | None, x: int, y: int) -> None:
         if entries := self.entries_for(spot):
-            self.app.commands.fill(self.menu, entries).tk_popup(x, y)
+            self.commands.fill(self.menu, entries).tk_popup(x, y)
 
     def entries_for(self, spot: Spot | None) -> list[Command]:
-        app, world = self.app, self.app.board.world
-        if not spot or isinstance(world, Slots) or not self._exists(spot):
+        if not (spot and self._exists(spot) and self.workspace.picture.has_history):
             return []
-        state, action = spot
+        agent = self.shown.agent
+        world, tables = agent.world, agent.algorithm.tables
+        table = next((table for table in tables if table.attribute == spot.table), tables[0])
+        offered: list[int | None] = [*world.actions_of(spot.state)]
+        if offered and (table.by == "state" or spot.action in offered):
+            offered = [None if table.by == "state" else spot.action]
         why = [
             Command(
                 "why",
-                f"Why is {pair_name(world, state, a)} what it is?",
-                partial(self.click, app.session.side, (state, a)),
+                f"Why is {value_name(world, table.attribute, spot.state, a)} what it is?",
+                partial(self.inspector.explain, spot._replace(action=a), self.shown.side),
             )
-            for a in ([action] if action is not None else range(4))
-            if world.standable[state]
+            for a in offered[:MOST_OFFERS]
         ]
-        return [*why, *self.debugger.entries_for(spot), app.commands.all["copy tables"]]
+        return [*why, *self.debugger.entries_for(spot), self.commands.all["copy tables"]]
 
     def _paint(self, frame: Frame) -> None:
-        self.app.status.point_out(
-            self._describe(self.marks.hover) if self.marks.hover and self._exists(self.marks.hover) else ""
-        )
+        spot, agent, picture = self.viewing.hover, self.shown.agent, self.workspace.picture
+        if not (spot and self._exists(spot) and spot.state < picture.world.size):
+            self.status.point_out("")
+            return
+        facts = [*(_values_at(agent, spot) if picture.has_history else ()), picture.describe(agent, spot)]
+        self.status.point_out("     ".join(filter(None, facts)) or agent.world.label(spot.state))
 
-    def _describe(self, spot: Spot) -> str:
-        board, (state, action) = self.app.board, spot
-        world, tables = board.world, board.tables
-        if isinstance(world, Slots):
-            return f"Arm {state + 1}: mean {precise(tables.Q[state, 2], 10)}. Click to pull it."
-        if not world.standable[state] or action is None:
-            return f"Cell {world.label(state)}"
-        facts = [f"{pair_name(world, state, action)} = {precise(tables.Q[state, action], 10)}"]
-        if any(table.kind == "traces" for table, _ in tables.panels):
-            facts.append(f"E = {precise(tables.traces.get((state, action), 0.0), 10)}")
-        if tables.V is not None:
-            facts.append(f"V = {precise(tables.V[state], 10)}")
-        if board.truth:
-            facts.append(f"exact: {precise(tables.Q[state, action] - board.truth.error[state, action], 8)}")
-        return "     ".join(facts)
+
+def _values_at(agent: AgentFrame, spot: Spot) -> list[str]:
+    """To ten digits, with what this step added."""
+    world, tables, s = agent.world, agent.tables, spot.state
+    has_action = spot.action in world.actions_of(s)
+    sheets: list[Numbers | Traces] = [*tables.numbers, *tables.trace_sheets]
+    facts: list[str] = []
+    for sheet in sheets if world.acts_in[s] else ():
+        name, a = sheet.table.attribute, spot.action if sheet.table.by == "pair" else None
+        if sheet.table.by == "pair" and not has_action:
+            continue
+        facts.append(f"{name if facts else value_name(world, name, s, a)} = {precise(sheet.at(s, a), 10)}")
+        if sheet is tables.estimate and agent.exact:
+            error = agent.exact.error[s] if a is None else agent.exact.error[s, a]
+            facts.append(f"exact: {precise(sheet.at(s, a) - error, 8)}")
+        if agent.record and (change := change_of(agent.record, name, (s, a))):
+            facts.append(f"this step: {change}")
+    return facts

@@ -9,7 +9,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from training.formats.files import write_text
-from ui.drawing.viewstate import LAYERS
+from ui.drawing.viewstate import LAYERS, ORDERS, USUAL_LAYERS
 from worlds.errors import InputError
 
 SMALLEST_ZOOM, LARGEST_ZOOM = 0.8, 2.0
@@ -24,8 +24,9 @@ class Preferences:
     dark: bool = False
     zoom: float = 1.0
     speed: int = 5  # steps a second
-    layers: list[str] = field(default_factory=lambda: list(LAYERS))
+    layers: list[str] = field(default_factory=lambda: list(USUAL_LAYERS))
     all_rows: bool = False
+    order: str = "touched"
     offered: float = 0.0  # the time of the latest kept run that the user has been told about
 
     @classmethod
@@ -39,6 +40,7 @@ class Preferences:
                     setattr(loaded, name, saved[name])
         loaded.zoom = loaded.zoom if SMALLEST_ZOOM <= loaded.zoom <= LARGEST_ZOOM else 1.0
         loaded.layers = [layer for layer in LAYERS if layer in loaded.layers]
+        loaded.order = loaded.order if loaded.order in ORDERS else cls.order
         return loaded
 
     def save(self) -> None:

@@ -1,23 +1,31 @@
 """Loading a student's agent, reloading it after an edit, and checking it against ours."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from tkinter import filedialog
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import ttkbootstrap as ttk
 
+from agents.description import Algorithm
 from agents.learners.base import Learner
 from agents.registry import ALGORITHMS
 from agents.settings import TRACE
 from training.analysis.frames import Frame
 from training.engine.jobs import Job, Progress
 from training.engine.run import Run
+from training.engine.setup import Setup
 from training.students.faults import AgentError
 from training.students.loading import find_agent
-from ui.window.app import App
+from ui.drawing.viewstate import ViewState
 from ui.window.chooser import SetupChooser
-from ui.window.commands import Command
+from ui.window.commands import Command, Commands
+from ui.window.events import Then
 from ui.window.forms import Dialog, Field, Form
+from ui.window.messages import Messages
+from ui.window.session import Session
+from ui.window.shown import Shown
 
 if TYPE_CHECKING:
     from training.students.check import Report
@@ -26,35 +34,45 @@ ANY = "any"
 
 
 class Student:
-    def __init__(self, app: App, chooser: SetupChooser) -> None:
-        self.app, self.chooser, self.session = app, chooser, app.session
+    def __init__(
+        self,
+        commands: Commands,
+        shown: Shown,
+        session: Session,
+        chooser: SetupChooser,
+        messages: Messages,
+        viewing: ViewState,
+    ) -> None:
+        self.commands, self.shown, self.session = commands, shown, session
+        self.chooser, self.messages, self.viewing = chooser, messages, viewing
         self.path: Path | None = None
         self.against = ("sarsa-lambda", ANY)
         self.report: Report | None = None
-        self._checked: object = None  # the setup of the run that shows the report
-        app.commands.add(
+        self._checked: Setup | None = None  # of the run that shows the report
+        self._before_check: Setup | None = None  # what that run took the place of
+        commands.add(
             Command("load agent", "Load agent…", self.ask_file, "File", divider=True),
             Command("reload agent", "Reload agent", self.reload, "File", ["F6"], lambda: self.path),
             Command("check agent", "Check agent…", self.ask_check, "File", ["F7"]),
         )
-        app.event_handlers.append(self._failed)
-        app.painters.append(self._paint)
+        messages.error_handlers.append(self._failed)
+        shown.painters.append(self._paint)
 
     def _paint(self, frame: Frame) -> None:
-        self.path = self.path or next((p for b in frame.boards if (p := getattr(b.algorithm, "path", None))), None)
+        self.path = self.path or next((p for b in frame.agents if (p := getattr(b.algorithm, "path", None))), None)
         report = self.report if frame.setup is self._checked else None
         wrong = report.differences if report and report.step == frame.step else []
-        self.app.view.marks.wrong = {(difference.table, difference.s, difference.a) for difference in wrong}
+        self.viewing.wrong = {(difference.table, difference.s, difference.a) for difference in wrong}
 
-    def _failed(self, event: Any) -> bool:
-        if isinstance(event, AgentError):
-            self.app.notice.show(str(event), [("Reload (F6)", self.reload)], "error")
-            self.app.repaint()
-        return isinstance(event, AgentError)
+    def _failed(self, error: Exception) -> bool:
+        if isinstance(error, AgentError):
+            reload = f"Reload ({self.commands.all['reload agent'].shortcut})"
+            self.messages.notice.show(str(error), [(reload, self.reload)], "error")
+        return isinstance(error, AgentError)
 
     def _pick(self) -> Path | None:
-        self.session.pause()
-        answer = filedialog.askopenfilename(parent=self.app, filetypes=[("Python file", ".py")])
+        self.session.on_stop()
+        answer = filedialog.askopenfilename(parent=self.commands.root, filetypes=[("Python file", ".py")])
         return Path(answer) if answer else None
 
     def ask_file(self) -> None:
@@ -62,7 +80,7 @@ class Student:
             self.load(path)
 
     def reload(self) -> None:
-        if self.path and self.app.frame_shown.setup is self._checked:
+        if self.path and self.shown.frame.setup is self._checked:
             self.check(*self.against)
         elif self.path:
             self.load(self.path)
@@ -70,20 +88,23 @@ class Student:
     def load(self, path: Path) -> None:
         """The run starts again, with the same breakpoints, so the edit can be tried on the same steps."""
         self.path = path = path.resolve()
-        setup, frame = self.chooser.current(), self.app.frame_shown
-        sides = [i for i, board in enumerate(frame.boards) if getattr(board.algorithm, "path", None) == path]
 
         def job() -> Job[None]:
             yield Progress(f"Loading {path.name}", 0)
-            algorithm, changed = find_agent(str(path)), setup
-            for side in sides or [self.session.side]:
-                changed = self.chooser.with_agent(changed, algorithm, side)
-            self.session.events.append(
-                lambda: self.chooser.restart(changed, lambda: self.app.status.say(f"Loaded {path}"))
-            )
+            loaded = partial(self.messages.say, f"Loaded {path}")
+            self.session.tell(Then(partial(self._use, find_agent(str(path)), loaded)))
 
-        self.session.pause()
-        self.session.submit(job(), blocks=True)
+        self.session.on_stop()
+        self.session.prepare(job())
+
+    def _use(self, algorithm: type[Algorithm], then: Callable[[], object]) -> None:
+        """Put this version of the file in the place of any other, or else in that of the agent being followed."""
+        showing_a_check = self.shown.frame.setup is self._checked and self._before_check
+        setup = showing_a_check or self.chooser.current()
+        sides = [side for side, spec in enumerate(setup.agents) if spec.reference == str(self.path)]
+        for side in sides or [min(self.shown.side, len(setup.agents) - 1)]:
+            setup = self.chooser.with_agent(setup, algorithm, side)
+        self.chooser.restart(setup, then)
 
     def ask_check(self) -> None:
         self.path = self.path or self._pick()
@@ -101,7 +122,7 @@ class Student:
             ),
         ]
         Form(
-            self.app,
+            self.commands.root,
             f"Check {self.path.name}",
             fields,
             lambda typed: self.check(typed["against"], typed["trace"]),
@@ -119,10 +140,10 @@ class Student:
         def job() -> Job[None]:
             yield Progress(f"Loading {path.name}", 0)
             report = yield from check(load_agent(path), against, settings)
-            self.session.events.append(lambda: self._conclude(report))
+            self.session.tell(Then(partial(self._conclude, report)))
 
-        self.session.pause()
-        self.session.submit(job(), blocks=True)
+        self.session.on_stop()
+        self.session.prepare(job())
 
     def _conclude(self, report: "Report") -> None:
         self.report = report
@@ -133,11 +154,17 @@ class Student:
             self._checked = run.setup
             return run
 
+        on_show, checked = self.shown.frame.setup, report.student.algorithm
         if report.step:
-            self.chooser.script = {}
-            self.app.start(at_the_difference, self._announce, blocks=True)
-        else:
+            if on_show is not self._checked:
+                self._before_check = self.chooser.current()
+            self.chooser.replace_run(at_the_difference, self._announce)
+        elif on_show is not self._checked and any(
+            s.algorithm.source_of() == checked.source_of() for s in on_show.agents
+        ):
             self._announce()
+        else:  # the verdict is on this version of the code, so this version is the one to play
+            self._use(checked, self._announce)
 
     def _announce(self) -> None:
         from ui.text.verdict import causes, differences, headline
@@ -146,15 +173,14 @@ class Student:
         text = " ".join(
             [headline(self.report), *(f"{line}." for line in differences(self.report, 1)), *causes(self.report)[:1]]
         )
-        self.app.notice.show(
-            text, [("Report", self.show_report), ("Check again", lambda: self.check(*self.against))], columns=3
-        )
+        choices = [("Report", self.show_report), ("Check again", lambda: self.check(*self.against))]
+        self.messages.notice.show(text, choices, "verdict", 3, "Passed" if self.report.passed else "Failed")
 
     def show_report(self) -> None:
         from ui.text.verdict import verdict
 
         assert self.report
-        dialog = Dialog(self.app, "The check's report")
+        dialog = Dialog(self.commands.root, "The check's report")
         text = ttk.Text(dialog.body, width=96, height=28, wrap="word", font="TkFixedFont")
         text.insert("1.0", verdict(self.report))
         text.configure(state="disabled")

@@ -4,7 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
-from threading import Thread
+from threading import Lock, Thread
 from time import perf_counter
 
 from training.engine.jobs import Job, Progress
@@ -17,11 +17,12 @@ def calm_the_collector() -> None:
     gc.set_threshold(200_000, 10, 20)
 
 
-@dataclass
+@dataclass(eq=False)
 class Task:
     job: Job[None]
     key: str | None = None  # a waiting task is replaced by a later one with the same key
     blocks: bool = False  # whether it may go for long without yielding
+    can_wait: bool = False  # whether later tasks go ahead of it, even once it has begun
     started: float | None = None
 
 
@@ -34,6 +35,8 @@ class Worker:
         self.progress: Progress | None = None
         self._tasks: deque[Task] = deque()
         self._thread: Thread | None = None
+        self._running: Task | None = None
+        self._lock = Lock()
 
     @property
     def in_thread(self) -> bool:
@@ -50,13 +53,24 @@ class Worker:
         return 0.0 if started is None else perf_counter() - started
 
     def add(self, task: Task, first: bool = False) -> None:
-        last = self._tasks[-1] if self._tasks and not self.in_thread else None
-        if task.key and last and last.key == task.key and last.started is None:
-            self._tasks[-1] = task
-        elif first:
-            self._tasks.appendleft(task)
-        else:
-            self._tasks.append(task)
+        with self._lock:
+            tasks = self._tasks
+            place = next((i for i, other in enumerate(tasks) if other.can_wait and not task.can_wait), len(tasks))
+            last = tasks[place - 1] if place else None
+            if task.key and last and last.key == task.key and last.started is None:
+                tasks[place - 1] = task
+            else:
+                tasks.insert(0 if first else place, task)
+
+    def hold_place(self) -> None:
+        """Called by the task under way, so that no later one goes ahead of it any more."""
+        with self._lock:
+            assert self._running
+            self._running.can_wait = False
+
+    def drop_those_that_can_wait(self) -> None:
+        with self._lock:
+            self._tasks = deque(t for t in self._tasks if not t.can_wait or (t is self._running and self.in_thread))
 
     def work(self) -> None:
         if self.in_thread or not self._tasks:
@@ -71,14 +85,16 @@ class Worker:
     def _slice(self, may_block: bool) -> None:
         deadline = perf_counter() + SLICE_SECONDS
         while self._tasks and perf_counter() < deadline:
-            task = self._tasks[0]
-            if not may_block and (task.blocks or self.always_blocks):
-                return
-            task.started = task.started or perf_counter()
+            with self._lock:
+                task = self._tasks[0]
+                if not may_block and (task.blocks or self.always_blocks):
+                    return
+                task.started, self._running = task.started or perf_counter(), task
             try:
                 self.progress = next(task.job)
             except Exception as error:
-                self._tasks.popleft()
+                with self._lock:
+                    self._tasks.remove(task)
                 self.progress = None
                 if not isinstance(error, StopIteration):
                     self.on_error(error)

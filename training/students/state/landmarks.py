@@ -14,6 +14,8 @@ from typing import Any, Generic
 import cloudpickle
 import numpy as np
 
+from agents.facts import Reason
+
 # Python's own classes that a state can hold objects of. A subclass comes before its base.
 BASES = (defaultdict, OrderedDict, dict, list, deque, set, frozenset, tuple, random.Random, SimpleNamespace, object)
 ORDINARY = (Counter, UserDict, UserList, queue.Queue, queue.LifoQueue, queue.PriorityQueue, ABC, Generic)
@@ -53,7 +55,7 @@ class Landmarks:
         self._names: dict[int, str] = {}
         self._counts: Counter[str] = Counter()
         self._bases: dict[type, type | None] = {}
-        for known in (agent, *BASES, *ORDINARY, *FACTORIES, *SHARED_GENERATORS):
+        for known in (agent, *BASES, *ORDINARY, *FACTORIES, *SHARED_GENERATORS, *Reason):
             self.add(known)
 
     def name_of(self, thing: object) -> str | None:

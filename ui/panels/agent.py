@@ -1,12 +1,13 @@
-"""One agent's maze and its tables. The app and the tutorial's window are both made of this."""
+"""One agent's world and its tables. The app and the tutorial's window are both made of this."""
 
 import tkinter as tk
 
 import ttkbootstrap as ttk
 
 from training.analysis.frames import AgentFrame
+from ui.drawing.tables import natural_width
 from ui.panels.canvas import View
-from ui.panels.layout import Box
+from ui.panels.layout import Box, Needs
 from ui.panels.tables import TablePanel
 from ui.panels.world import WorldPanel
 
@@ -18,7 +19,7 @@ def put(widget: tk.Widget, box: Box | None) -> None:
         widget.place_forget()
 
 
-class BoardPanels:
+class AgentPanels:
     def __init__(self, parent: tk.Misc, view: View) -> None:
         self.holder = ttk.Frame(parent)
         self.caption = ttk.Label(self.holder, style="Caption.TLabel", anchor="center", justify="center")
@@ -30,14 +31,28 @@ class BoardPanels:
         self.world_panel.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
 
     def _bring_row_into_view(self) -> None:
-        if spot := self.world_panel.view.marks.hover:
-            self.tables.keep_in_view(spot[0])
+        if spot := self.world_panel.view.viewing.hover:
+            self.tables.keep_in_view(spot)
 
     def place(self, world_panel: Box | None, tables: Box | None) -> None:
         put(self.holder, world_panel)
         put(self.tables.frame, tables)
 
-    def show(self, board: AgentFrame, caption: str = "", colour: str = "") -> None:
+    def take(self, agent: AgentFrame) -> None:
+        self.world_panel.take(agent)
+        more = self.world_panel.picture.more_sheets(agent, self.tables.view.viewing)
+        self.tables.take(agent, [*agent.tables.shown, *more])
+
+    def needs(self) -> Needs:
+        """Of the frame that was last taken."""
+        picture, tables = self.world_panel.picture, self.tables
+        width = (
+            natural_width(tables.agent.world if tables.agent else picture.world, tables.sheets, tables.view.theme)
+            + tables.bar.winfo_reqwidth()
+        )
+        return Needs(picture.aspect, width if tables.sheets else 20 * tables.view.theme.size * bool(tables.empty))
+
+    def show(self, caption: str = "", colour: str = "") -> None:
         if (caption, colour) != self._caption:
             self._caption = caption, colour
             self.caption.configure(text=caption, foreground=colour)
@@ -45,5 +60,5 @@ class BoardPanels:
                 self.caption.pack(fill="x", before=self.world_panel)
             else:
                 self.caption.pack_forget()
-        self.world_panel.show(board)
-        self.tables.show(board)
+        self.world_panel.redraw()
+        self.tables.redraw()

@@ -1,5 +1,6 @@
 """Which part of a map is on show, and where its cells fall."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, floor
 
@@ -40,19 +41,18 @@ class Viewport:
     def square(self, state: int) -> tuple[float, ...]:
         return *self.point(state, 0, 0), *self.point(state, 1, 1)
 
-    def wedge(self, state: int, action: int) -> tuple[float, ...]:
-        x0, y0, x1, y1 = self.square(state)
-        edge = ((x0, y0, x1, y0), (x0, y1, x1, y1), (x1, y0, x1, y1), (x0, y0, x0, y1))[action]
-        return *edge, (x0 + x1) / 2, (y0 + y1) / 2
+    def outline(self, state: int, corners: Sequence[tuple[float, float]]) -> list[float]:
+        """A polygon that is given in a cell's own square, from 0 to 1."""
+        (x, y), cell = self.point(state, 0, 0), self.cell
+        return [place for across, down in corners for place in (x + across * cell, y + down * cell)]
 
     def shows(self, state: int) -> bool:
         row, col = divmod(state, self.shape[1])
         return row in self.rows and col in self.cols
 
-    def spot_at(self, x: float, y: float) -> tuple[int, int] | None:
-        """The state and the wedge under a point."""
+    def cell_at(self, x: float, y: float) -> tuple[int, float, float] | None:
+        """The state under a point, and how far across and down it the point is."""
         (row, down), (col, across) = divmod((y - self.y) / self.cell, 1), divmod((x - self.x) / self.cell, 1)
         if int(row) not in self.rows or int(col) not in self.cols or y > self.box[3]:
             return None
-        vertical = abs(down - 0.5) > abs(across - 0.5)
-        return int(row) * self.shape[1] + int(col), int(down > 0.5) if vertical else 2 + (across < 0.5)
+        return int(row) * self.shape[1] + int(col), across, down

@@ -1,12 +1,14 @@
 """A large maze as one image, where canvas items would be too slow."""
 
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from ui.drawing.theme import LEVELS, Palette, mix, rgb
-from ui.drawing.viewport import Viewport
-from worlds.grid import CLIFF, START, WALL, World
+from ui.drawing.views.viewport import Viewport
+from worlds.cells import CLIFF, GOAL, HOLE, KIND_NAMES, TRAP, WALL
+from worlds.grid import Grid
 
 ARROW, MIDDLE, BORDER, PARTS = 4, 8, 9, 10  # a cell's parts: four wedges, four arrowheads, and these two
 DETAILED = 9  # pixels that a cell needs before its wedges can be told apart
@@ -42,31 +44,20 @@ def _colour_table(colours: Palette) -> tuple[np.ndarray, dict[str, int]]:
     return table, {name: len(tints) + index for index, name in enumerate(named)}
 
 
+@dataclass(frozen=True)
 class Terrain:
     """What is fixed about a map, worked out once."""
 
-    def __init__(self, world: World) -> None:
-        self.world = world
-        special = np.flatnonzero(~world.standable).tolist()
-        self.kinds: dict[str, list[int]] = {START: world.starts}
-        for s in special:
-            kind = "wall" if world.cells[s] == WALL else "cliff" if world.cells[s] == CLIFF else world.ending(s)
-            self.kinds.setdefault(kind or "wall", []).append(s)
-        self.arrays = {kind: np.array(cells) for kind, cells in self.kinds.items() if kind != START}
+    world: Grid
 
-
-_terrains: list[Terrain] = []
-
-
-def terrain_of(world: World) -> Terrain:
-    # Looked up by identity, since hashing a large map would cost more than drawing it.
-    if not (_terrains and _terrains[0].world is world):
-        _terrains[:] = [Terrain(world)]
-    return _terrains[0]
+    @cached_property
+    def cells(self) -> dict[str, np.ndarray]:
+        """By the name of their kind, those that have a colour of their own."""
+        return {KIND_NAMES[kind]: np.flatnonzero(self.world.kinds == kind) for kind in (WALL, GOAL, TRAP, HOLE, CLIFF)}
 
 
 def maze_pixels(
-    world: World,
+    terrain: Terrain,
     view: Viewport,
     states: np.ndarray,
     levels: np.ndarray,
@@ -78,7 +69,7 @@ def maze_pixels(
     """The image's left, top and pixels. `levels` and `arrows` have a row for each of the `states` on show."""
     table, named = _colour_table(colours)
     detailed = view.cell >= DETAILED
-    parts = np.empty((len(world.cells), PARTS if detailed else 1), np.uint8)
+    parts = np.empty((terrain.world.size, PARTS if detailed else 1), np.uint8)
     middle = MIDDLE if detailed else 0
     if detailed:
         parts[states, :ARROW] = levels
@@ -89,7 +80,7 @@ def maze_pixels(
     if wrong is not None:
         parts[wrong, middle] = named["wrong"]
     parts[list(footprints), middle] = [2 * LEVELS + 1 + level for level in footprints.values()]
-    for kind, cells in terrain_of(world).arrays.items():
+    for kind, cells in terrain.cells.items():
         parts[cells] = named[kind]
     if detailed:
         parts[:, BORDER] = named["rule"]

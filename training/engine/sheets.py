@@ -1,0 +1,136 @@
+"""Copies of an agent's tables, one kind of sheet for each role. They stay as they are while the run moves on."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, islice
+from typing import Any
+
+import numpy as np
+
+from agents.description import Table
+from agents.facts import Place
+
+LATEST_PENDING = 100  # of what may be millions
+
+
+@dataclass(frozen=True)
+class Sheet:
+    table: Table
+
+
+@dataclass(frozen=True)
+class Numbers(Sheet):
+    """Values or counts: array[s, a], or array[s]. An action that a state lacks has −∞."""
+
+    array: np.ndarray
+
+    def at(self, s: int, a: int | None) -> float:
+        return float(self.array[s] if self.table.by == "state" else self.array[s, a])
+
+
+@dataclass(frozen=True)
+class Traces(Sheet):
+    traces: Mapping[Place, float]  # only those that are not 0
+
+    def at(self, s: int, a: int | None) -> float:
+        return self.traces.get((s, None if self.table.by == "state" else a), 0.0)
+
+    def dense(self, states: int, actions: int) -> np.ndarray:
+        dense = np.zeros((states, 1 if self.table.by == "state" else actions))
+        for (s, a), trace in self.traces.items():
+            dense[s, a or 0] = trace
+        return dense[:, 0] if self.table.by == "state" else dense
+
+
+@dataclass(frozen=True)
+class Policy(Sheet):
+    chances: Callable[[int], Sequence[float]]  # of each action in a state; worked out only for the rows in view
+
+
+@dataclass(frozen=True)
+class Model(Sheet):
+    steps: Mapping[tuple[int, int], Sequence[Any]]  # (s, a) → s, a, r, s′, …
+
+
+@dataclass(frozen=True)
+class Pending(Sheet):
+    latest: Sequence[tuple[int, int, int, float]]  # its place in the queue, s, a, r
+
+
+@dataclass(frozen=True)
+class Tables:
+    """All that an agent knows. The first sheet is its estimate."""
+
+    sheets: Sequence[Sheet]
+    chosen: np.ndarray | None = None  # [s, a] → its chance, where the arrows are not simply the greedy actions
+
+    @cached_property
+    def numbers(self) -> list[Numbers]:
+        return [sheet for sheet in self.sheets if isinstance(sheet, Numbers)]
+
+    @cached_property
+    def trace_sheets(self) -> list[Traces]:
+        return [sheet for sheet in self.sheets if isinstance(sheet, Traces)]
+
+    @property
+    def estimate(self) -> Numbers:
+        return self.numbers[0]
+
+    @property
+    def traces(self) -> Mapping[Place, float]:
+        """Those of the first table of traces, which the picture of the world shows."""
+        return self.trace_sheets[0].traces if self.trace_sheets else {}
+
+    @property
+    def state_values(self) -> Numbers | None:
+        return next((s for s in self.numbers if (s.table.role, s.table.by) == ("values", "state")), None)
+
+    @property
+    def shown(self) -> list[Sheet]:
+        return [sheet for sheet in self.sheets if sheet.table.shown]
+
+    def __getitem__(self, attribute: str) -> np.ndarray:
+        return next(sheet.array for sheet in self.numbers if sheet.table.attribute == attribute)
+
+    def best(self, states: Sequence[int] | np.ndarray) -> np.ndarray:
+        """[i, a] → whether the agent would take that action in the i-th of these states, exploring aside."""
+        if self.chosen is not None:
+            return self.chosen[states] > 0
+        values = self.estimate.array[states]
+        return values == values.max(axis=1, keepdims=True)
+
+
+def as_array(rows: Any) -> np.ndarray:
+    if isinstance(rows, np.ndarray) or not isinstance(rows[0], list):
+        return np.array(rows, float)
+    width = len(rows[0])
+    return np.fromiter(chain.from_iterable(rows), float, width * len(rows)).reshape(-1, width)
+
+
+def copy_tables(agent: object, tables: Sequence[Table]) -> Tables:
+    sheets: list[Sheet] = []
+    for table in tables:
+        sheets.append(COPIERS[table.role](table, getattr(agent, table.attribute), sheets))
+    return Tables(sheets)
+
+
+def _policy(table: Table, policy: Callable[[], Callable[[list[float]], Sequence[float]]], earlier: Any) -> Policy:
+    chances, estimate = policy(), earlier[0].array
+    return Policy(table, lambda s: chances(estimate[s].tolist()))
+
+
+def _pending(table: Table, queue: Sequence[tuple[int, int, float]], _: object) -> Pending:
+    latest = enumerate(islice(reversed(queue), LATEST_PENDING))
+    return Pending(table, [(len(queue) - back, *step) for back, step in latest][::-1])
+
+
+# Each takes the table, the agent's attribute, and the sheets that are already made.
+COPIERS: dict[str, Callable[..., Sheet]] = {
+    "values": lambda table, rows, _: Numbers(table, as_array(rows)),
+    "counts": lambda table, rows, _: Numbers(table, as_array(rows)),
+    "traces": lambda table, traces, _: Traces(table, dict(traces)),
+    "model": lambda table, steps, _: Model(table, dict(steps)),
+    "pending": _pending,
+    "policy": _policy,
+}

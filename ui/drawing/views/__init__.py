@@ -1,0 +1,1 @@
+"""Pictures of worlds. Each kind of world has one view, and `registry` picks it."""

@@ -1,0 +1,58 @@
+"""The line under a world's picture that says what its tints and signs mean."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from training.analysis.frames import AgentFrame
+from ui.drawing.sketch import Sketch
+from ui.drawing.theme import LEVELS, value_limit
+from ui.drawing.viewstate import ViewState
+from ui.text.numbers import precise, signed
+
+
+class Tinted(NamedTuple):
+    """The numbers that a picture shows: the estimate, or its distance from the exact values."""
+
+    name: str
+    values: np.ndarray  # [s, a], or [s]
+    limit: float  # the size that gets the strongest tint
+
+
+class Sign(NamedTuple):
+    icon: str
+    colour: str
+    meaning: str
+
+
+def tinted(frame: AgentFrame, viewing: ViewState) -> Tinted | None:
+    if not frame.tables.sheets:
+        return None
+    estimate = frame.tables.estimate
+    if frame.exact:
+        return Tinted(f"{estimate.table.attribute} − exact", frame.exact.error, value_limit(frame.exact.error.ravel()))
+    return Tinted(estimate.table.attribute, estimate.array, viewing.limit or value_limit(estimate.array))
+
+
+def draw_legend(sketch: Sketch, layer: int, y: float, scale: Tinted, signs: Sequence[Sign]) -> None:
+    """Centred on the sketch. The last signs are left out if there is no room for them."""
+    theme, colours = sketch.theme, sketch.colours
+    low, high = f"{scale.name}  {precise(-scale.limit)}", signed(scale.limit)
+    swatch = round(theme.small * 0.6)
+    widths = [theme.measure(text, theme.small, False) + 5 for text in (low, high)]
+    widths += [theme.measure(sign.meaning, theme.small, False) + 5 + 2.2 * theme.small for sign in signs]
+    while len(widths) > 2 and sum(widths) + 9 * swatch > sketch.width:
+        widths.pop()
+    x = max(2, (sketch.width - sum(widths) - 9 * swatch) / 2)
+    sketch.text(layer, x, y, low, colours.faint, theme.small, "w")
+    x += widths[0]
+    for tint in colours.value_tints[:: LEVELS // 4]:
+        sketch.rectangle(layer, (x, y - swatch * 0.8, x + swatch, y + swatch * 0.8), tint)
+        x += swatch
+    sketch.text(layer, x + 5, y, high, colours.faint, theme.small, "w")
+    x += widths[1]
+    for sign, width in zip(signs, widths[2:]):
+        sketch.icon(layer, x + 1.3 * theme.small, y, sign.icon, theme.size + 2, sign.colour)
+        sketch.text(layer, x + 2.2 * theme.small, y, sign.meaning, colours.faint, theme.small, "w")
+        x += width
