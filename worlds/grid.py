@@ -317,8 +317,7 @@ class Grid(World):
     def _check_rules(self) -> None:
         rules = self.rules
         check_size(self.rows, self.cols)
-        if not 0 <= rules.slip <= 1:
-            raise InputError(f"slip is a probability, from 0 to 1, not {rules.slip:g}.")
+        check_ranges(rules)
         if rules.wind and len(rules.wind) != self.cols:
             raise InputError(f"wind needs a number for each of the {self.cols} columns, and has {len(rules.wind)}.")
         if any(abs(push) > MAX_SIDE for push in rules.wind):
@@ -331,7 +330,9 @@ class Grid(World):
         for cell in cells:
             if isinstance(cell, Special) and cell.target and (problem := self.jump_problem(cell.target)):
                 raise InputError(f"the jump in {self.label(self.cells.index(cell))} {problem}")
-        largest = max(abs(reward) for reward in (*map(rules.reward_of, cells), rules.bump_reward or 0))
+        largest = max(
+            abs(reward) for reward in (*map(rules.reward_of, cells), rules.step_reward, rules.bump_reward or 0)
+        )
         if largest > MAX_REWARD:
             raise InputError(f"a reward of {largest:g} is past the limit of ±{MAX_REWARD:,.0f}.")
         if not (rules.endless or self.reachable_endings):
@@ -345,6 +346,15 @@ class Grid(World):
         s = self.state_at(*target)
         where = "off the map" if s is None else {WALL: "a wall", CLIFF: "a cliff"}.get(kind_of(self.cells[s]))
         return f"leads to ({target[0]},{target[1]}), which is {where}." if where else ""
+
+
+def check_ranges(rules: Rules) -> None:
+    if not 0 <= rules.slip <= 1:
+        raise InputError(f"slip is a probability, from 0 to 1, not {rules.slip:g}.")
+    if rules.gamma is not None and not 0 <= rules.gamma <= 1:
+        raise InputError(f"gamma is a discount, from 0 to 1, not {rules.gamma:g}.")
+    if rules.moves not in (4, 8):
+        raise InputError(f"moves is 4, or 8 with the diagonals, not {rules.moves:g}.")
 
 
 def check_size(rows: int, cols: int) -> None:
