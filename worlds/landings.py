@@ -23,6 +23,7 @@ def landings(walls: np.ndarray, wind: tuple[int, ...], direction: Direction) -> 
         row = np.where(is_open, first, rows)
         col = np.where(is_open, cols + direction.right, np.where(stuck, cols, col))
         fall = np.where(stuck, 0, fall - (row - rows))
+        faces_a_wall = ~is_open  # the wind may have turned it toward another cell than the one it faced
     for distance in range(np.abs(fall).max()):
         ahead = row + np.sign(fall) * (np.abs(fall) > distance)
         row = np.where(blocked[ahead + 1, col + 1], row, ahead)
