@@ -41,7 +41,8 @@ class Slots(World):
 
     def entries(self, pairs: np.ndarray) -> Entries:
         rows = [(0, a, *outcome[:4]) for a in np.flatnonzero(pairs[0]).tolist() for outcome in self.row(0, a)]
-        return Entries(*map(np.array, zip(*rows)))
+        columns = np.array(rows, float).reshape(-1, len(Entries._fields)).T
+        return Entries(*(column.astype(kind) for column, kind in zip(columns, (int, int, float, int, float, bool))))
 
     def sample(self, s: int, a: int, random: Callable[[], float]) -> Result:
         return 0, float(random() < self.chances[a]), True
