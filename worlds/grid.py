@@ -41,6 +41,15 @@ class Moves(NamedTuple):
     terminal: np.ndarray
 
 
+class Sweeps(NamedTuple):
+    """The moves as `look_ahead` reads them. It lists the results: each state, the end, a restart, then unusual ones."""
+
+    worth: np.ndarray  # [heading, i] → the move's place in that list
+    unusual_to: np.ndarray  # for each result that pays other than the step reward: the place of where it leads
+    unusual_reward: np.ndarray
+    lacking: np.ndarray  # places in the flattened Q
+
+
 @dataclass(frozen=True)
 class Grid(World):
     """A map and its rules. A state is a cell's number: row × cols + col."""
@@ -244,21 +253,33 @@ class Grid(World):
         return (self.draw_start(random), result[1], False) if result[0] == RESTART else result
 
     @cached_property
-    def _by_column(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For `states`: where each move's worth stands among V, the end and a restart; its reward; what is lacking."""
+    def _for_sweeps(self) -> Sweeps:
         _, to, reward, terminal = (np.ascontiguousarray(column[:, self.acts_in]) for column in self.moves)
         end = len(self.states)
         worth = np.where(terminal, end, np.where(to == RESTART, end + 1, self.columns[to]))
-        return worth, reward, np.flatnonzero(~self.offered[self.acts_in].T)
+        # Moves with the same result share one sum, and most pay the step reward, so a sweep adds few rewards.
+        unusual = reward != self.rules.step_reward
+        results, which = np.unique(worth[unusual] + 1j * reward[unusual], return_inverse=True)
+        worth[unusual] = end + 2 + which
+        lacking = np.flatnonzero(~self.offered[self.acts_in].T)
+        return Sweeps(worth, results.real.astype(np.intp), results.imag.copy(), lacking)
 
     def look_ahead(self, V: np.ndarray, gamma: float) -> np.ndarray:
-        worth, reward, lacking = self._by_column
-        Q = np.concatenate((gamma * V, (0.0, gamma * self.start_value(V)))).take(worth)
-        Q += reward
+        worth, unusual_to, unusual_reward, lacking = self._for_sweeps
+        end = len(V)
+        sums = np.empty(end + 2 + len(unusual_to))  # r + γV(s′), in the order that `worth` counts in
+        np.multiply(V, gamma, out=sums[:end])
+        sums[end : end + 2] = 0.0, gamma * self.start_value(V)
+        sums[end + 2 :] = sums.take(unusual_to) + unusual_reward
+        if self.rules.step_reward:
+            sums[: end + 2] += self.rules.step_reward
+        Q = sums.take(worth, mode="wrap")  # the quickest mode; no index is out of range
         if slip := self.rules.slip:
             # Opposite moves slip the same two ways. Saved runs replay to the bit, so the order of this sum must stay.
             sides = [sorted(way.sideways) for way in self.directions[: self.rules.moves]]
-            slips = {(left, right): slip / 2 * (Q[left] + Q[right]) for left, right in set(map(tuple, sides))}
+            slips = {(left, right): Q[left] + Q[right] for left, right in set(map(tuple, sides))}
+            for slipped in slips.values():
+                slipped *= slip / 2
             for a, (left, right) in enumerate(sides):
                 Q[a] *= 1 - slip
                 Q[a] += slips[left, right]
