@@ -1,20 +1,39 @@
-"""At γ = 1, finds the states whose values have no bound, before any sweep is spent on them."""
+"""What can be said of the values before any sweep: which have no bound at γ = 1, and which lie on one side of 0."""
 
 from collections.abc import Iterable
+
+import numpy as np
 
 from agents.planners.ways import Ways
 from worlds.errors import InputError
 from worlds.finite import World
 
 
-def require_bounded(world: World) -> list[int]:
-    """Raise if some value is infinite. Otherwise return the states that can wander for ever at no cost."""
+def idle_states(world: World) -> list[int]:
+    """Those from which the agent can wander for ever at no cost."""
     ways = Ways(world, world.offered)
-    rewards = ways.entries.reward
-    loops = ways.endless(ways.pairs() - ways.pairs(rewards < 0))
-    if gaining := {pair // ways.actions for pair in loops & ways.pairs(rewards > 0)}:
+    return sorted(ways.states_of(_free_loops(ways)))
+
+
+def hopeless_states(world: World, pairs: np.ndarray) -> list[int]:
+    """Those from which these pairs reach no reward above 0."""
+    ways = Ways(world, pairs)
+    hopeful: dict[int, int] = {}
+    ways.spread(hopeful, ways.entries.s[ways.entries.reward > 0].tolist(), 0)
+    return [s for s in world.states if s not in hopeful]
+
+
+def _free_loops(ways: Ways) -> set[int]:
+    return ways.endless(ways.pairs() - ways.pairs(ways.entries.reward < 0))
+
+
+def require_bounded(world: World) -> None:
+    """Raise if some value is infinite at γ = 1."""
+    ways = Ways(world, world.offered)
+    loops = _free_loops(ways)
+    if gaining := ways.states_of(loops & ways.pairs(ways.entries.reward > 0)):
         raise _unbounded(world, gaining, "the agent can collect reward for ever")
-    idle = {pair // ways.actions for pair in loops} - {ways.restart}
+    idle = ways.states_of(loops)
 
     doomed: set[int] = set()
     while True:
@@ -25,7 +44,6 @@ def require_bounded(world: World) -> list[int]:
             break
     if doomed := doomed - {ways.restart}:
         raise _unbounded(world, doomed, "the agent may never end the episode, and keeps paying")
-    return sorted(idle)
 
 
 def _unbounded(world: World, states: Iterable[int], why: str) -> InputError:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from agents.description import Line
-from agents.planners.base import OUTCOMES, SWEEP_OVER, WALK, Planner
+from agents.planners.base import OUTCOMES, SWEEP_OVER, WALK, Among, Planner
 
 
 class ValueIteration(Planner):
@@ -17,5 +17,9 @@ class ValueIteration(Planner):
         WALK,
     )
 
-    def back_up(self, Q: np.ndarray) -> np.ndarray:
+    def back_up(self, Q: np.ndarray, states: Among) -> np.ndarray:
         return Q.max(axis=0)
+
+    def end_sweep(self, moved: np.ndarray, change: float) -> None:
+        super().end_sweep(moved, change)
+        self.drop_empty_promises()

@@ -28,6 +28,9 @@ class Ways:
         """Those that have one of these entries; or else all, the restart's included."""
         return {*self.pair.tolist(), self.restart_pair} if entries is None else set(self.pair[entries].tolist())
 
+    def states_of(self, pairs: set[int]) -> set[int]:
+        return {pair // self.actions for pair in pairs} - {self.restart}
+
     def into(self, node: int) -> list[int]:
         """The pairs that may lead to a node."""
         return self._into[self._first[node] : self._first[node + 1]]

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from agents.description import Value
 from agents.learners.base import Learner
+from agents.planners.base import Among
 from agents.planners.ties import best_actions, ending_soonest, shared_among
 from agents.planners.value_iteration import ValueIteration
 from agents.settings import EPSILON, GAMMA
@@ -27,15 +29,25 @@ class SoftValueIteration(ValueIteration):
 
     epsilon = 0.0
 
-    def back_up(self, Q: np.ndarray) -> np.ndarray:
+    @cached_property
+    def uniform(self) -> np.ndarray:
+        return shared_among(self.offered)
+
+    def back_up(self, Q: np.ndarray, states: Among) -> np.ndarray:
+        best = super().back_up(Q, states)
         if not self.epsilon:
-            return super().back_up(Q)
-        return (1 - self.epsilon) * Q.max(axis=0) + self.epsilon * self.expected(shared_among(self.offered), Q)
+            return best
+        return (1 - self.epsilon) * best + self.epsilon * self.expected(self.uniform, Q, states)
+
+    def drop_empty_promises(self) -> None:
+        if not self.epsilon:  # an agent that explores cannot wait for ever
+            super().drop_empty_promises()
 
 
 class Exact(NamedTuple):
     values: np.ndarray  # shaped like the learner's estimate
-    best: np.ndarray  # [s, a] → whether the action is one of the best
+    best: np.ndarray  # [s, a] → whether the action is one of the best, as a planner's arrows show them
+    as_good: np.ndarray  # the same, but at γ = 1 with every longer way that ties, which is no worse
 
 
 @dataclass(frozen=True)
@@ -64,10 +76,9 @@ class ExactTarget:
                 raise InputError(planning.halted)
             planning.advance(FOREVER)
             yield Progress("Working out the exact values", planning.sweeps)
-        best = best_actions(planner.Q, tolerance=1e-8)
-        if self.gamma < 1:  # undiscounted, a longer way that ties is no worse
-            best = ending_soonest(self.world, best)
-        return Exact(self.world.by_state(planner.Q), self.world.by_state(best) > 0)
+        best, by_state = ending_soonest(self.world, planner.Q, self.gamma), self.world.by_state
+        as_good = best_actions(planner.Q, tolerance=1e-8) if self.gamma == 1 else best
+        return Exact(by_state(planner.Q), by_state(best) > 0, by_state(as_good) > 0)
 
 
 class ExactError:
@@ -89,7 +100,7 @@ class ExactError:
     def wrong_states(self, Q: np.ndarray) -> np.ndarray:
         """Where an action that the learner counts as greedy is not one of the best."""
         greedy = Q.max(axis=1, keepdims=True) == Q
-        return (greedy & ~self.exact.best).any(axis=1) & self.target.world.acts_in
+        return (greedy & ~self.exact.as_good).any(axis=1) & self.target.world.acts_in
 
     def watcher(self, side: Loop) -> Watch | None:
         comparable = side.world.numbered_like(self.target.world)

@@ -10,6 +10,7 @@ from agents.description import Table, Value
 from agents.facts import Backup, Fact, Move, Prospect, Write
 from agents.learners.base import Learner
 from agents.planners.base import Planner
+from agents.planners.bounds import require_bounded
 from agents.state import State
 from training.engine.learning import Learning
 from training.engine.loop import FOREVER, Loop, Series, Standing, Step, Watch, Watcher, Words
@@ -64,7 +65,8 @@ class Planning(Loop):
 
     @property
     def may_stall(self) -> bool:
-        return self.agent.Q.size > 40_000 and self.agent.quiet_sweeps > 0  # settling the ties takes a while
+        agent = self.agent  # settling the ties takes a while, and so does a sweep in place
+        return agent.Q.size > 40_000 and (agent.quiet_sweeps > 0 or agent.sweep == "in-place")
 
     def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
         if self.halted or until <= self.step:
@@ -102,12 +104,14 @@ class Planning(Loop):
 
     def _coming(self) -> tuple[np.ndarray, np.ndarray]:
         if self._sweep is None:
-            Q = self.world.look_ahead(self.agent.V, self.agent.gamma)
-            self._sweep = Q, self.agent.back_up(Q)
+            self._sweep = self.agent.swept()
         return self._sweep
 
     def _prospects(self, s: int) -> list[Prospect]:
         world, V = self.world, self.agent.V
+        if self.agent.sweep == "in-place":
+            i = world.columns[s]
+            V = np.concatenate((self._coming()[1][:i], V[i:]))
         return [
             Prospect(a, chance, to, reward, 0.0 if terminal else float(V[world.columns[to]]))
             for a in world.actions_of(s)
@@ -116,8 +120,8 @@ class Planning(Loop):
 
     def _end_sweep(self, Q: np.ndarray, V: np.ndarray) -> None:
         agent = self.agent
-        moved = np.abs(V - agent.V)
-        change = float(moved.max())
+        moved = V - agent.V
+        change = float(np.abs(moved, out=moved).max())
         agent.Q, agent.V, self._sweep, self.cursor = Q, V, None, 0
         self.sweeps += 1
         self.since_change += 1
@@ -162,8 +166,8 @@ class Planning(Loop):
         if not self.cursor:
             return self.agent.Q, self.agent.V
         Q, V = self._coming()
-        reached = np.arange(len(V)) < self.cursor
-        return np.where(reached, Q, self.agent.Q), np.where(reached, V, self.agent.V)
+        i = self.cursor
+        return np.hstack((Q[:, :i], self.agent.Q[:, i:])), np.hstack((V[:i], self.agent.V[i:]))
 
     def row_reader(self, s: int, table: Table | None = None) -> Callable[[], Sequence[float]]:
         return partial(self._row, s, bool(table and table.by == "state"))
@@ -212,6 +216,7 @@ class Planning(Loop):
         self.agent.V = np.where(before < 0, 0.0, known["V"][before])
         self.agent.Q = np.where(self.agent.offered, np.where((before < 0) | np.isinf(Q), 0.0, Q), -np.inf)
         self._start_over()
+        self.agent.drop_stale_values()
 
     def _start_over(self) -> None:
         self.agent.start_over()
@@ -224,7 +229,7 @@ class Planning(Loop):
         self.halted = None
         try:
             if self.agent.gamma == 1:
-                _ = self.agent.idle
+                require_bounded(self.world)
         except InputError as error:
             self.halted = str(error)
 
