@@ -4,16 +4,17 @@ from random import Random
 import gymnasium
 import pytest
 
+from worlds.catalogue import BUILT_IN, load_world
 from worlds.editing import paint, random_maze, resize
 from worlds.errors import InputError
-from worlds.mapfile import BUILT_IN, load_world, parse_map
+from worlds.mapfile import parse_map
 from worlds.slots import parse_arms
 
 
 def merged(outcomes):
     total = defaultdict(float)
-    for chance, *outcome in outcomes:
-        total[tuple(outcome)] += chance
+    for chance, to, reward, terminal, *_ in outcomes:
+        total[to, reward, terminal] += chance
     return total
 
 
@@ -55,7 +56,7 @@ def test_sampling_follows_the_table():
     )
 
 
-@pytest.mark.parametrize("name", BUILT_IN)
+@pytest.mark.parametrize("name", [name for name in BUILT_IN if load_world(name).kind == "map"])
 def test_a_worlds_text_reads_back_as_that_world(name):
     assert parse_map(load_world(name).text, name) == load_world(name)
 
