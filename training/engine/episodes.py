@@ -39,16 +39,18 @@ class EpisodeLog:
         self._rows = array("d")
         self._next = 1
         self.listed = EpisodeList()
+        self.choices = array("b")  # a and a′ of every step, for an agent that may not repeat itself
 
     @property
     def size(self) -> int:
-        return len(self._rows) * self._rows.itemsize + self.listed.size
+        return len(self._rows) * self._rows.itemsize + self.listed.size + len(self.choices)
 
     def state(self) -> State:
-        return {"curve": np.array(self._rows), **self.listed.state()}
+        return {"curve": np.array(self._rows), "choices": np.array(self.choices), **self.listed.state()}
 
     def restore(self, state: State) -> None:
         self._rows = array("d", np.asarray(state["curve"], float).reshape(-1, WIDTH).tobytes())
+        self.choices = array("b", np.asarray(state["choices"], np.int8).tobytes())
         self.listed.restore(state)
         self.forget_after(1 << 62)
 
@@ -56,6 +58,12 @@ class EpisodeLog:
         if number == self._next:  # a replay passes earlier numbers again
             self._rows.extend((number, last_step, value, total, goals, traps))
             self._next = number + 1 if number < EXACT else self._after(number)
+
+    def repeats(self, step: int, a: int, a2: int) -> bool:
+        """Note a new step's actions, or say whether those of a replayed one are as they were."""
+        if len(self.choices) == 2 * (step - 1):
+            self.choices.extend((a, a2))
+        return self.choices[2 * step - 2 : 2 * step].tolist() in ([a, a2], [])
 
     @staticmethod
     def _after(number: int) -> int:
@@ -65,8 +73,16 @@ class EpisodeLog:
         return bisect_right(range(len(self._rows) // WIDTH), float(step), key=lambda row: self._rows[row * WIDTH + 1])
 
     def forget_after(self, step: int) -> None:
-        del self._rows[self._count_until(step) * WIDTH :]
-        self.listed.forget_after(step)
+        del self.choices[2 * step :]
+        self.cut_to(self._count_until(step), bisect_right(self.listed.last_steps, step))
+
+    @property
+    def lengths(self) -> tuple[int, int]:
+        return len(self._rows) // WIDTH, len(self.listed)
+
+    def cut_to(self, rows: int, listed: int) -> None:
+        del self._rows[rows * WIDTH :]
+        self.listed.cut_to(listed)
         self._next = self._after(int(self._rows[-WIDTH])) if self._rows else 1
 
     def sample(self, step: int, most: int = 120) -> Episodes:
@@ -98,8 +114,7 @@ class EpisodeList:
             self.returns.append(earned)
             self.outcomes.append(OUTCOMES.index(outcome))
 
-    def forget_after(self, step: int) -> None:
-        keep = bisect_right(self.last_steps, step)
+    def cut_to(self, keep: int) -> None:
         del self.last_steps[keep:], self.returns[keep:], self.outcomes[keep:]
 
     def columns(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -10,7 +10,7 @@ from agents.description import Value
 from agents.facts import Begin, Choice, Move, NextChoice, Reason
 from agents.learners.base import Learner
 from training.engine.episodes import Episodes
-from training.engine.loop import FOREVER, NO_ACTION, Loop, Series, Standing, Step, Watcher, Words
+from training.engine.loop import FOREVER, NO_ACTION, Loop, ReplayDiffers, Series, Standing, Step, Watcher, Words
 from training.engine.sheets import as_array
 from worlds.finite import World
 from worlds.slots import Slots
@@ -97,6 +97,7 @@ class Learning(Loop):
         extend_path = self.path.append
         s2, a2, next_reason, earned = self.state, self.action, self.reason, self.earned
         cut_off, hit, ending = self.began + max_steps, None, None
+        repeats = None if agent.repeats_itself else self.log.repeats
         if forced and (wanted := forced.get(self.step + 1, a2)) != a2 and world.offered[s2, wanted]:
             a2 = NO_ACTION  # a person has since chosen another
 
@@ -133,6 +134,8 @@ class Learning(Loop):
                     if note:
                         note("choose_next", NextChoice(s2, a2, next_reason))
 
+                if repeats and not repeats(step, a, a2):
+                    raise ReplayDiffers(f"Replayed, the agent does not choose at step {step:,} as it did before.")
                 delta = learn(s, a, r, s2, a2, terminal)
                 if ending:
                     late = agent.end_episode(s2, a2, terminal)
@@ -151,6 +154,8 @@ class Learning(Loop):
                     break
         except Exception:
             self.step = step - 1  # the last whole step, for the run to go back to
+            if step > self.taken:
+                del self.log.choices[2 * self.step :]
             raise
 
         self.step, self.reason, self.earned, self.last_move = step, next_reason, earned, (a, s2, a2)

@@ -22,6 +22,10 @@ FOREVER = 1 << 62
 NO_ACTION = NO_STATE = -1
 
 
+class ReplayDiffers(InputError):
+    """Replaying did not lead to the state that was noted, so what it shows cannot be trusted."""
+
+
 @dataclass(slots=True)
 class Step:
     """The step just taken. A loop fills the same one in again and again, so copy what you keep."""

@@ -36,8 +36,8 @@ def unpack(packed: Packed) -> State:
         if packed.data[:1] == b"z":
             data = zlib.decompressobj().decompress(data, MOST_BYTES)
         end = data.index(b"\n")
-        return dict(_value(json.loads(data[:end]), memoryview(data)[end + 1 :]))
-    except (zlib.error, LookupError, TypeError, OverflowError, RecursionError) as error:
+        return dict(_Unpacker(memoryview(data)[end + 1 :]).value(json.loads(data[:end])))
+    except (zlib.error, LookupError, TypeError, OverflowError, SyntaxError, RecursionError) as error:
         raise ValueError(f"a stored state cannot be read ({error})") from error
 
 
@@ -85,19 +85,28 @@ class _Packer:
         return [array.dtype.str, stored.str, array.shape, self.size - len(data)]
 
 
-def _value(node: Any, buffers: memoryview) -> Any:
-    if not isinstance(node, list):
-        return node
-    kind, *parts = node
-    if kind in ("array", "numbers"):
-        dtype, stored, shape, offset = parts[0]
-        if np.dtype(dtype).kind not in "biuf" or min(shape, default=1) < 0 or (0 in shape and max(shape) > 1e6):
-            raise ValueError("an array is not one of numbers")
-        array = np.frombuffer(buffers, stored, prod(shape), offset).reshape(shape)
-        return array.tolist() if kind == "numbers" else array.astype(dtype)
-    values = [_value(part, buffers) for part in parts]
-    if kind == "dict":
-        return dict(zip(*values))
-    if kind == "columns":
-        return list(zip(*values))
-    return tuple(values) if kind == "tuple" else values
+class _Unpacker:
+    """Arrays are read in the order of their writing, and no byte twice, so a small state cannot swell."""
+
+    def __init__(self, buffers: memoryview) -> None:
+        self.buffers, self.used = buffers, 0
+
+    def value(self, node: Any) -> Any:
+        if not isinstance(node, list):
+            return node
+        kind, *parts = node
+        if kind in ("array", "numbers"):
+            dtype, stored, shape, offset = parts[0]
+            if not {np.dtype(dtype).kind, np.dtype(stored).kind} <= set("biuf") or offset != self.used:
+                raise ValueError("an array is not one of numbers")
+            if min(shape, default=1) < (1 if kind == "numbers" else 0):
+                raise ValueError("an array has no such shape")
+            array = np.frombuffer(self.buffers, stored, prod(shape), offset).reshape(shape)
+            self.used += array.nbytes
+            return array.tolist() if kind == "numbers" else array.astype(dtype)
+        values = [self.value(part) for part in parts]
+        if kind == "dict":
+            return dict(zip(*values))
+        if kind == "columns":
+            return list(zip(*values))
+        return tuple(values) if kind == "tuple" else values

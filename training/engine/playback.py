@@ -2,17 +2,17 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from operator import attrgetter
 from time import perf_counter
 from typing import Protocol
 
 from training.engine.breakpoints import any_of
-from training.engine.checkpoints import WATCHED, Checkpoints, Pace
+from training.engine.checkpoints import WATCHED, Checkpoint, Checkpoints, Pace
 from training.engine.fingerprints import fingerprint, matches
 from training.engine.interventions import Branch, Change, MapChange
 from training.engine.jobs import Job, Progress
-from training.engine.loop import FOREVER, Loop, Watch, Watcher
+from training.engine.loop import FOREVER, Loop, ReplayDiffers, Watch, Watcher
 from training.engine.record import Record
 from training.engine.setup import Setup
 from worlds.errors import InputError
@@ -23,8 +23,8 @@ SLICE_SECONDS = 0.01
 STEP_OF = attrgetter("step")
 
 
-class ReplayDiffers(InputError):
-    """Replaying did not lead to the state that was noted, so what it shows cannot be trusted."""
+class HistoryLost(InputError):
+    """Something needs steps that cannot be replayed."""
 
 
 class Observer(Protocol):
@@ -53,6 +53,7 @@ class Playback:
         self.checkpoints = Checkpoints(self.loop, pace) if pace else None
         self.stale = False  # whether the loop has to be restored before it can be used
         self.doubted_until = 0 if all(spec.algorithm.repeats_itself for spec in setup.agents) else FOREVER
+        self.stored_until = 0  # the steps up to this one came from a file
         self.lost_until = 0
         self._confirmed: list[range] = []
         self._made = 0  # how many of the branch's changes the loop has had
@@ -77,6 +78,15 @@ class Playback:
     def close(self) -> None:
         for side in self.loop.sides:
             side.agent.close()
+
+    def take_up(self, stored: Sequence[Checkpoint], lost_until: int) -> None:
+        """Take on the history that a file holds, which must include the branch's end."""
+        assert self.checkpoints
+        self.checkpoints.pinned |= {self.branch.end, lost_until}
+        for checkpoint in stored:
+            self.checkpoints.add(checkpoint)
+        self.stored_until, self.doubted_until = self.branch.end, max(self.doubted_until, self.branch.end)
+        self.lost_until = self.checkpoints.after(lost_until) or 0
 
     # Forward
 
@@ -130,6 +140,10 @@ class Playback:
         self.records, self.stale = [], True
         try:
             hit = self.loop.advance(min([until, *stops]), last_episode, watcher)
+        except ReplayDiffers:
+            if self.checkpoints:
+                self.lose_history(self.loop.step + 1)
+            raise
         except Exception:
             if self.loop.step > branch.end:
                 branch.end, branch.fingerprint = self.loop.step, None
@@ -161,10 +175,19 @@ class Playback:
     def seek(self, step: int, pause_at: Sequence[int | None] = ()) -> Job[None]:
         """Stand at a step, with its record. In lost history: at the nearest checkpoint in that direction."""
         origin = self.step
-        yield from self._confirm(step)
-        if self.checkpoints and self.lost_until >= max(1, step):
-            self._restore((self.checkpoints.after(step) or 0) if step > origin else self.checkpoints.before(step))
-            return
+        try:
+            yield from self._confirm(step)
+            if self.lost_until < max(1, step):
+                yield from self._replay_with_record(step, pause_at)
+                return
+        except (ReplayDiffers, HistoryLost):
+            if not (self.checkpoints and self.lost_until >= min(step, self.branch.end)):
+                raise
+        assert self.checkpoints
+        step = min(step, self.branch.end)
+        self._restore((self.checkpoints.after(step) or 0) if step > origin else self.checkpoints.before(step))
+
+    def _replay_with_record(self, step: int, pause_at: Sequence[int | None] = ()) -> Job[None]:
         yield from self.replay_to(max(0, step - 1))
         if step > 0:
             self.recorded_step(pause_at=pause_at)
@@ -184,11 +207,14 @@ class Playback:
         """Get ready to take the next step: rebuild a stale state, and move on past any history that is lost."""
         here = self.step
         yield from self._confirm(here + 1)
-        yield from self.replay_to(max(here, self.lost_until))
+        with suppress(ReplayDiffers, HistoryLost):
+            yield from self.replay_to(max(min(here, self.branch.end), self.lost_until))
+        if self.stale or self.step < self.lost_until:
+            yield from self.replay_to(self.lost_until)
 
     def require_history(self, step: int) -> None:
         if step < self.lost_until:
-            raise InputError(f"That needs the steps before {self.lost_until:,}, which cannot be replayed.")
+            raise HistoryLost(f"That needs the steps before {self.lost_until:,}, which cannot be replayed.")
 
     def _replay(self, step: int, doing: str) -> Job[None]:
         start = self.step
@@ -204,7 +230,14 @@ class Playback:
         self.note_the_end()
         checkpoint = self.checkpoints.start_from(step)
         self.records, self.stale, self._chunk, self._made = [], True, 1, checkpoint.changes
-        self.loop.restore(checkpoint.snapshot, self.given_world)
+        try:
+            self.loop.restore(checkpoint.snapshot, self.given_world)
+            if self.step != step:
+                raise ValueError(f"it is that of step {self.step}")
+        except (ValueError, LookupError, TypeError, OverflowError) as error:
+            if isinstance(error, InputError) or step > self.stored_until:
+                raise
+            raise InputError(f"The saved state of step {step:,} is damaged: {error!r:.100}.") from error
         if checkpoint.fingerprint and not matches(self.loop, checkpoint.fingerprint):
             raise ReplayDiffers(
                 "This agent cannot be rewound: it keeps its table where no copy of it reaches. Reset it."
@@ -234,6 +267,7 @@ class Playback:
         if stop is None:
             return  # the user has just changed these steps, so there is nothing to hold them against
         known, agrees = set(checkpoints.steps), False
+        logs = [(side.log, side.log.lengths) for side in self.loop.sides]
         self._restore(stop)
         expected = fingerprint(self.loop)
         self._restore(start)
@@ -246,18 +280,26 @@ class Playback:
             if not agrees:
                 self.stale = True
                 checkpoints.drop([taken for taken in checkpoints.steps if taken not in known])
+                for log, lengths in logs:
+                    log.cut_to(*lengths)  # the replay may have ended more episodes than the whole run did
                 for observer in self.observers:
                     observer.forget_after(start)
         if agrees:
             self._confirmed.append(range(start + 1, stop + 1))
         else:
-            self.lose_history()
+            self.lose_history(stop)
 
-    def lose_history(self) -> None:
+    def lose_history(self, step: int) -> None:
+        """A replay of this step has disagreed, so none that is in doubt for the same reason can be trusted."""
         assert self.checkpoints
-        self.lost_until = self.checkpoints.before(min(self.doubted_until, self.branch.end))
+        branch = self.branch
+        last = min(self.stored_until if step <= self.stored_until else self.doubted_until, branch.end)
+        self.lost_until = max(self.lost_until, self.checkpoints.before(last))
         self.checkpoints.pinned.add(self.lost_until)
         self.observers.clear()
+        if self.lost_until < step:  # no state was kept after it, as when the agent has crashed
+            branch.end, branch.fingerprint, branch.changes = self.lost_until, None, self.changes_until(self.lost_until)
+            self.forget_after(self.lost_until)
 
     # Over many steps
 

@@ -1,5 +1,6 @@
 """A run: what a person does to it, and the branches that this leaves."""
 
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import replace
 
@@ -7,8 +8,8 @@ from training.engine.breakpoints import Breakpoint
 from training.engine.checkpoints import WATCHED, Pace
 from training.engine.interventions import Branch, MapChange, SettingChange
 from training.engine.jobs import Job, Progress
-from training.engine.loop import FOREVER
-from training.engine.playback import Observer, Playback, ReplayDiffers
+from training.engine.loop import FOREVER, ReplayDiffers
+from training.engine.playback import HistoryLost, Observer, Playback
 from training.engine.setup import Setup
 from worlds.errors import InputError
 from worlds.finite import World
@@ -32,7 +33,7 @@ class Run(Playback):
         self.note_the_end()
         if not self.branch.fingerprint:
             here, pauses = self.step, self.pauses
-            yield from self.replay_to(self.branch.end)
+            yield from self.seek(self.branch.end)
             self.note_the_end()
             yield from self.seek(here, pauses)
 
@@ -54,6 +55,22 @@ class Run(Playback):
             raise
         yield from self.seek(step, pauses)
 
+    def keep_this_step(self) -> Job[None]:
+        """Make sure of checkpoints on both sides of the current step, as far as it can be replayed."""
+        here, pauses = self.step, self.pauses
+        with suppress(ReplayDiffers, HistoryLost):
+            yield from self.keep_state_at(here)
+            yield from self.keep_state_at(max(0, here - 1))
+        yield from self.return_to(here, pauses)
+
+    def return_to(self, step: int, pauses: list[int | None]) -> Job[None]:
+        """Stand as the run stood: with a record of the step, if it had one."""
+        assert self.checkpoints
+        if not pauses and step in self.checkpoints:
+            yield from self.replay_to(step)
+        elif self.stale or (step, pauses) != (self.step, self.pauses):
+            yield from self.seek(min(step, self.branch.end), pauses)
+
     def change_setting(self, name: str, value: object, side: int = 0) -> Job[None]:
         """The moves that were driven or scripted after this step stay, so that they can be tried under it."""
         setting = self.loop.sides[side].agent.setting(name)
@@ -73,7 +90,7 @@ class Run(Playback):
 
     def change_map(self, world: World) -> Job[None]:
         """`world` must be fit to run, and have the same actions."""
-        step = self.step
+        step = yield from self._ready_to_redo()
         yield from self._branch(last_action=step + 1)
         self._redo(step)
         if isinstance(last := self._revocable_change(), MapChange) and last.step == step:
@@ -83,7 +100,7 @@ class Run(Playback):
 
     def drive(self, action: int) -> Job[None]:
         """Take the next step with this action. The step before is redone, since its update may have used another."""
-        step, side = self.step, self.loop.sides[0]
+        step, side = (yield from self._ready_to_redo()), self.loop.sides[0]
         world, s = side.world, side.standing().acts_from
         if s is None:
             raise InputError(f"{side.agent.title} cannot be driven.")
@@ -101,6 +118,14 @@ class Run(Playback):
         built_in = checkpoints[checkpoints.steps[-1]].changes if checkpoints else 0
         return changes[-1] if len(changes) > built_in else None
 
+    def _ready_to_redo(self) -> Job[int]:
+        """Find out now whether a doubted step can be replayed, since afterwards there is nothing to hold it against."""
+        if 0 < (step := self.step) <= self.doubted_until:
+            yield from self.keep_this_step()
+            yield from self._confirm(step)
+            yield from self.return_to(step, [])
+        return self.step
+
     def _redo(self, step: int) -> None:
         self.forget_after(step - 1)
         self.stale = True
@@ -110,34 +135,52 @@ class Run(Playback):
         step = self.step
         if step < self.branch.end:
             yield from self.seal()
+            self.require_history(step)
             self.other_branches.append(old := self.branch)
             actions = {at: action for at, action in old.actions.items() if at <= last_action}
             self._follow(Branch(self.changes_until(step), actions, step))
+        self._doubt_until(step)
+        self.branch.fingerprint = None
+
+    def _doubt_until(self, step: int) -> None:
+        """The steps after this one are no longer those of a file."""
+        self.stored_until = min(self.stored_until, step)
         if self.doubted_until < FOREVER:
             self.doubted_until = min(self.doubted_until, step)
-        self.branch.fingerprint = None
 
     def bring_back(self, index: int) -> Job[None]:
         """Swap the current branch for one that was set aside, and go to its end."""
         yield from self.seal()
         here, current, wanted = self.step, self.branch, self.other_branches[index]
         shared = current.shared_until(wanted)
-        self.require_history(shared + 1)
-        history = deepcopy(self.checkpoints), [deepcopy(side.log) for side in self.loop.sides]
-        self._follow(wanted)
+        if not self._passes_through_the_loss(wanted, shared):
+            self.require_history(0)
+        history = deepcopy(self.checkpoints), self.lost_until, [deepcopy(side.log) for side in self.loop.sides]
+        self._follow(replace(wanted))
         self._redo(shared)
         try:
-            yield from self.seek(wanted.end)
-        except (ReplayDiffers, GeneratorExit) as error:
+            yield from self._replay_with_record(wanted.end)
+        except (InputError, GeneratorExit) as error:
             self._follow(current)
             self._redo(shared)
-            self.checkpoints, logs = history
+            self.checkpoints, self.lost_until, logs = history
             for side, log in zip(self.loop.sides, logs):
                 side.log = log
-            if isinstance(error, ReplayDiffers):
+            if isinstance(error, InputError):
                 yield from self.seek(here)
             raise
+        self._doubt_until(max(shared, self.lost_until))
         self.other_branches[index:] = *self.other_branches[index + 1 :], current
+
+    def _passes_through_the_loss(self, branch: Branch, shared: int) -> bool:
+        """Whether the state that the run goes on from, after its lost history, is one of this branch's too."""
+        assert self.checkpoints
+        lost, built_in = self.lost_until, self.checkpoints[self.lost_until].changes
+        return (
+            lost <= min(shared + 1, branch.end)
+            and branch.changes[:built_in] == self.branch.changes[:built_in]
+            and all(change.step >= lost for change in branch.changes[built_in:])
+        )
 
     def _follow(self, branch: Branch) -> None:
         self.branch = branch

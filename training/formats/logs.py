@@ -39,6 +39,7 @@ class Logs:
     """One learner's. It can follow a replay of the run's past, and then the run itself."""
 
     def __init__(self, side: Learning, folder: Path, list_episodes: bool, log_steps: bool) -> None:
+        self.side = side
         self.unlisted = Spool(folder) if list_episodes else None  # the episodes past those that a run keeps
         self.steps = Spool(folder) if log_steps else None
         self.step_log = self.steps and StepLog(side, self.steps.add)
@@ -50,6 +51,7 @@ class Logs:
 
     def follow(self, side: Loop) -> None:
         assert isinstance(side, Learning)
+        self.side = side
         if unlisted := self.unlisted:
             side.on_episode = lambda *row: unlisted.add(row) if row[0] > episodes.MOST_LISTED else None
         if self.step_log:
@@ -61,11 +63,11 @@ class Logs:
             files["episodes"] = chain(_listed_rows(side.log.listed, step), self.unlisted.contents())
         if self.steps and self.step_log:
             self.step_log.flush()
-            self.step_log.side.agent.note = None
             files["steps"] = self.steps.contents()
         return files
 
     def close(self) -> None:
+        self.side.on_episode = self.side.agent.note = None
         for spool in (self.unlisted, self.steps):
             if spool:
                 spool.file.close()

@@ -14,7 +14,7 @@ from training.analysis.comparison import MEASURES, Comparison
 from training.engine.fingerprints import fingerprint, matches
 from training.engine.jobs import Job
 from training.engine.learning import Learning
-from training.engine.playback import ReplayDiffers
+from training.engine.loop import ReplayDiffers
 from training.engine.run import Run
 from training.engine.sheets import Numbers, Tables, Traces
 from training.formats.files import replacing
@@ -90,6 +90,8 @@ class ResultFiles:
         run.require_history(0)
         expected = fingerprint(run.loop) if run.step == step and not run.stale else None
         with closing(Run(run.setup, replace(run.branch, fingerprint=None), pace=None)) as replay:
+            for theirs, ours in zip(replay.loop.sides, run.loop.sides):
+                theirs.log.choices = ours.log.choices[:]
             self._follow(replay)
             yield from replay.replay_to(step, "Listing the steps")
             if expected and not matches(replay.loop, expected):

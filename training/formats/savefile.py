@@ -1,70 +1,63 @@
-"""The .tracemaze format: JSON that holds what decides a run, and a fingerprint to check its replay against."""
+"""The .tracemaze format: a zip with what decides a run, and with its state. docs/saved-runs.md describes it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from hashlib import sha256
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
+from agents.description import Algorithm
+from agents.registry import find_algorithm
 from training.engine.checkpoints import WATCHED, Pace
-from training.engine.fingerprints import FORMAT_1
-from training.engine.interventions import Branch, Change, MapChange, SettingChange
 from training.engine.jobs import Job
-from training.engine.playback import STEP_OF, ReplayDiffers
+from training.engine.loop import ReplayDiffers
 from training.engine.run import Run
-from training.engine.setup import SEED, Setup, is_agent_file
-from training.formats.files import write_text
-from training.formats.recognition import HEAD_BYTES, begins_like_a_saved_run, check_can_save, not_a_saved_run
-from training.formats.schema import LONG_NUMBER, Fields, agents_from, breakpoint_from, breakpoint_to, parse_action
-from worlds.catalogue import parse_world
+from training.engine.setup import Setup, is_agent_file
+from training.formats import archive
+from training.formats.draft import draft_from, draft_to
+from training.formats.files import replacing
+from training.formats.format1 import migrate
+from training.formats.history import StandInRun, checkpoints_from, hand_to_the_code, history_of, restore_logs
+from training.formats.members import Members
+from training.formats.recipe import MAX_STEPS, future_from, recipe_of, setup_from
+from training.formats.recognition import (
+    FIRST_MEMBER,
+    HEAD_BYTES,
+    begins_like_a_saved_run,
+    check_can_save,
+    not_a_saved_run,
+)
+from training.formats.schema import LONG_NUMBER, Fields, breakpoint_from
+from training.students.faults import AgentError
+from training.students.loading import find_agent
+from training.students.stored import file_name, is_stand_in, stand_in_for
 from worlds.errors import InputError
 from worlds.grid import Grid
-from worlds.slots import Slots, parse_arms
 from worlds.textfile import read_bytes
 
 SUFFIX = ".tracemaze"
-VERSION = 1
-MAX_BYTES = 100_000_000
-MAX_STEPS = 10**12
+VERSION = 2
+Locate = Callable[[str], str]  # from the name of an agent's file in a saved run, to the file that the user lets run
 
 
-def save_run(run: Run, path: Path, draft: object = None) -> Job[None]:
-    yield from run.seal()
-    setup = run.setup
-    content = {
-        "world": {
-            "name": setup.world.name,
-            "arms" if isinstance(setup.world, Slots) else "map": setup.world.to_plain().get("text"),
-        },
-        "agents": [{"name": spec.reference, "settings": spec.settings} for spec in setup.agents],
-        "same_moves": setup.same_moves,
-        "seed": setup.seed,
-        "position": run.step,
-        "futures": [_future_to(branch, setup) for branch in (run.branch, *run.other_branches)],
-        "breakpoints": [breakpoint_to(breakpoint, setup.world) for breakpoint in run.breakpoints],
-    }
-    document = {"format": "tracemaze", "version": VERSION, "checksum": checksum(content), "run": content}
-    text = json.dumps(document, indent=1) + "\n"
-    if len(text) > MAX_BYTES:
-        raise InputError(f"This run has too many map edits to save: the limit is {MAX_BYTES // 10**6} MB.")
+def save_run(run: Run, path: Path, draft: Grid | None = None) -> Job[None]:
+    """`draft` is a map that the user is still working on, and need not be fit to run."""
     check_can_save(path)
-    write_text(path, text)
+    saved = yield from SavedRun.of(run, path.name, draft)
+    document = {"format": "tracemaze", "version": VERSION, "run": saved.content.values}
+    members = {FIRST_MEMBER.decode(): json.dumps(document, indent=1).encode(), **saved.members.contents}
+    if sum(map(len, members.values())) > archive.MAX_BYTES:
+        raise InputError(f"This run is too large to save: the limit is {archive.MAX_BYTES // 10**6} MB.")
+    check_can_save(path)  # again, since getting ready may have taken a while
+    with replacing(path, "wb") as file:
+        file.write(archive.zipped(members))
 
 
-def checksum(content: object) -> str:
-    return sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
-
-
-def _future_to(branch: Branch, setup: Setup) -> dict[str, Any]:
-    changes = [
-        {"after_step": c.step, "map": c.world.to_plain().get("text"), "name": c.world.name}
-        if isinstance(c, MapChange)
-        else {"after_step": c.step, "setting": c.name, "value": c.value, "agent": c.side}
-        for c in branch.changes
-    ]
-    actions = {str(step): setup.world.actions[action] for step, action in branch.actions.items()}
-    return {"steps": branch.end, "fingerprint": "2:" + str(branch.fingerprint), "changes": changes, "actions": actions}
+def with_code(run: Run, folder: Path | None = None) -> Job[Run]:
+    """A run that is on a stand-in, with the stored text of its student's file running. The user must have agreed."""
+    saved = yield from SavedRun.of(run, "This run")
+    return (yield from saved.open_with_code(folder))
 
 
 @dataclass
@@ -73,86 +66,180 @@ class SavedRun:
 
     name: str
     content: Fields
+    members: Members
+
+    @classmethod
+    def of(cls, run: Run, name: str, draft: Grid | None = None) -> Job["SavedRun"]:
+        members = Members()
+        yield from run.seal()
+        history = yield from history_of(run, members)
+        yield from run.seal()  # finding that a replay differs may have moved the end
+        content = recipe_of(run, members) | {"history": history}
+        if draft:
+            content["draft"] = members.add_state("worlds", draft_to(draft))
+        return cls(name, Fields(content, f"{name} is damaged"), members)
 
     @classmethod
     def read(cls, path: Path) -> "SavedRun":
-        data = read_bytes(path, MAX_BYTES)
-        try:
-            document = json.loads(data)
-        except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
-            if path.suffix.lower() != SUFFIX and not (data and begins_like_a_saved_run(data[:HEAD_BYTES])):
-                raise not_a_saved_run(path) from error
-            raise InputError(f"{path.name} is damaged, or is not a saved run: it is not whole JSON.") from error
-        except ValueError as error:
-            raise InputError(f"{path.name} is damaged: {LONG_NUMBER}.") from error
-        if not isinstance(document, dict) or document.get("format") != "tracemaze":
+        data, members = read_bytes(path, archive.MAX_BYTES), Members()
+        if path.suffix.lower() != SUFFIX and not (data and begins_like_a_saved_run(data[:HEAD_BYTES])):
             raise not_a_saved_run(path)
-        fields = Fields(document, f"{path.name} is damaged")
-        if (version := fields.get("version", int)) > VERSION:
+        if data.startswith(b"PK"):
+            try:
+                members = Members(archive.unzipped(data))
+            except ValueError as error:
+                raise InputError(f"{path.name} is damaged: {error}.") from error
+            data = members.contents.get(FIRST_MEMBER.decode(), b"null")
+        document = _document(data, path)
+        if (version := document.get("version", int)) > VERSION:
             raise InputError(f"{path.name} was saved by a newer TraceMaze (format {version}). Update to open it.")
-        if version != VERSION or fields.get("checksum", str) != checksum(document.get("run")):
-            raise InputError(f"{path.name} is damaged: its contents do not match their checksum.")
-        return cls(path.name, fields.section("run"))
+        if version < 1 or (version == 1) == bool(members.contents):
+            raise document.error(f"it is not laid out as format {version} is")
+        return cls(path.name, migrate(document, members) if version == 1 else document.section("run"), members)
 
     @property
     def agent_files(self) -> list[str]:
-        """The Python files that opening this run would execute."""
+        """The Python files whose code this run's agents are."""
         return [name for agent in self.content.sections("agents") if is_agent_file(name := agent.get("name", str))]
 
     @property
-    def position(self) -> int:
-        return self.content.whole("position", self.content.sections("futures", least=1)[0].whole("steps", MAX_STEPS))
+    def has_state(self) -> bool:
+        """Whether it opens with no replay and no student's code, and holds that code's text. Format 1 does not."""
+        return "history" in self.content
 
-    def start(self, locate: Callable[[str], str] | None = None, pace: Pace | None = WATCHED) -> Run:
-        """The run at step 0. `locate` gives the file to run for each agent file, once the user has agreed to it."""
+    @property
+    def end(self) -> int:
+        return self.content.sections("futures", least=1)[0].whole("steps", MAX_STEPS)
+
+    @property
+    def position(self) -> int:
+        return self.content.whole("position", self.end)
+
+    @cached_property
+    def draft(self) -> Grid | None:
+        if "draft" not in self.content:
+            return None
+        with self._reading():
+            return draft_from(self.members.state(self.content.get("draft", str), self.content))
+
+    def needs_code(self) -> InputError:
+        return InputError(f"{self.name} uses the code in {self.agent_files[0]}. To run it, name it with --agent.")
+
+    def open(self, locate: Locate | None = None) -> Job[Run]:
+        """The run where it was left. Without `locate`, no student's code runs, and their run is on a stand-in."""
+        return self._at_position(self.at_end(locate))
+
+    def open_with_code(self, folder: Path | None = None) -> Job[Run]:
+        """As `open`, running the stored text. It imports from its own folder, or from this one if that is gone."""
+        return self._at_position(self._at_end(self._setup(partial(self._stored_code, folder)), WATCHED))
+
+    def at_end(self, locate: Locate | None = None, pace: Pace = WATCHED) -> Job[Run]:
+        return (yield from self._at_end(self._setup(self._finder(locate)), pace))
+
+    def start(self, locate: Locate | None = None) -> Run:
+        """The recipe alone, at step 0."""
+        return self._start(self._setup(self._finder(locate)), WATCHED)
+
+    # Agents
+
+    def _setup(self, student: Callable[[Fields], type[Algorithm]]) -> Setup:
+        def find(agent: Fields) -> type[Algorithm]:
+            return student(agent) if is_agent_file(name := agent.get("name", str)) else find_algorithm(name)
+
+        with self._reading():
+            return setup_from(self.content, self.members, find)
+
+    def _finder(self, locate: Locate | None) -> Callable[[Fields], type[Algorithm]]:
+        if locate:
+            return lambda agent: find_agent(locate(agent.get("name", str)))
+        if self.agent_files and not self.has_state:
+            raise self.needs_code()
+        return self._stand_in
+
+    def _code(self, agent: Fields) -> bytes:
+        return self.members.get(agent.get("code", str), agent)
+
+    def _stand_in(self, agent: Fields) -> type[Algorithm]:
+        description = self.members.state(agent.get("description", str), agent)
+        return stand_in_for(agent.get("name", str), self._code(agent), description)
+
+    def _stored_code(self, folder: Path | None, agent: Fields) -> type[Algorithm]:
+        from training.students.remote import load_agent
+
+        path = Path(name := agent.get("name", str))
+        if not (path.is_absolute() and path.parent.is_dir()):
+            path = (folder or Path()) / file_name(name)
+        return load_agent(path, self._code(agent))
+
+    # Runs
+
+    def _start(self, setup: Setup, pace: Pace) -> Run:
         content = self.content
-        if self.agent_files and locate is None:
-            raise InputError(f"{self.name} uses the code in {self.agent_files[0]}. To run it, name it with --agent.")
-        place = content.section("world")
-        name = place.get("name", str)
-        world = parse_arms(place.get("arms", str)) if "arms" in place else parse_world(place.get("map", str), name)
-        agents = agents_from(content.sections("agents", least=1, most=2), locate or str)
-        setup = Setup(world, agents, int(SEED.read(content.get("seed", int))), content.get("same_moves", bool))
-        branches = [_future_from(branch, setup) for branch in content.sections("futures", least=1)]
-        run = Run(setup, branches[0], pace)
+        branches = [future_from(future, setup, self.members) for future in content.sections("futures", least=1)]
+        if self.has_state and not branches[0].end:
+            branches[0].fingerprint = None
+        with self._reading():
+            run = (StandInRun if is_stand_in(setup) else Run)(setup, branches[0], pace)
         run.other_branches = branches[1:]
         run.breakpoints = [breakpoint_from(fields, setup) for fields in content.sections("breakpoints")]
         return run
 
-    def open(self, locate: Callable[[str], str] | None = None) -> Job[Run]:
-        """The run where it was left, once a replay to its end has matched the fingerprint."""
+    def _at_end(self, setup: Setup, pace: Pace) -> Job[Run]:
+        cause = "Its agent's file may have changed since it was saved." if self.agent_files else "It may be damaged."
+        if self.has_state:
+            run = self._start(setup, pace)
+            try:
+                with self._reading():
+                    yield from self._restore(run)
+                return run
+            except AgentError as error:  # a replay can still rebuild what a student's agent could not take
+                run.close()
+                cause = f"Nor can its agent take the saved state. {str(error).splitlines()[-1]}"
         try:
-            position, run = self.position, self.start(locate)
+            run = self._start(setup, pace)
             yield from run.replay_to(run.branch.end, f"Opening {self.name}")
         except ReplayDiffers as error:
-            raise self.refusal(error) from error
-        yield from run.seek(position)
+            raise InputError(f"{self.name} cannot be opened. {error} {cause}") from error
         return run
 
-    def refusal(self, error: ReplayDiffers) -> InputError:
-        cause = "Its agent's file may have changed since it was saved." if self.agent_files else "It may be damaged."
-        return InputError(f"{self.name} cannot be opened. {error} {cause}")
+    def _restore(self, run: Run) -> Job[None]:
+        history = self.content.section("history")
+        stored = checkpoints_from(history, run, self.members)
+        if run.setup.runs_user_code and not isinstance(run, StandInRun):
+            stored = hand_to_the_code(run, stored)
+        run.branch.fingerprint = None  # the stored state is the truth, and replays are held against it
+        run.take_up(stored, history.whole("lost_until", run.branch.end))
+        restore_logs(history, run, self.members)
+        yield from run.replay_to(run.branch.end)
+        for side in run.loop.sides:
+            for sheet in side.tables().numbers:
+                if sheet.array.shape != side.world.offered.shape[: 2 if sheet.table.by == "pair" else 1]:
+                    raise history.error(f"its table {sheet.table.attribute} does not fit its world")
+
+    def _at_position(self, opening: Job[Run]) -> Job[Run]:
+        position, run = self.position, (yield from opening)
+        with self._reading():
+            yield from run.seek(position)
+        return run
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """A stored state may hold anything, and what does not fit fails wherever it is first used."""
+        try:
+            yield
+        except InputError:
+            raise
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError) as error:
+            raise self.content.error(f"what it holds does not fit together ({error!r:.100})") from error
 
 
-def _future_from(fields: Fields, setup: Setup) -> Branch:
-    end = fields.whole("steps", MAX_STEPS)
-    changes = sorted((_change_from(change, setup, end) for change in fields.sections("changes")), key=STEP_OF)
-    actions = {}
-    for step, action in fields.get("actions", dict).items():
-        if not (step.isdecimal() and len(step) < 14):
-            raise fields.error(f"{step[:20]} is not a step")
-        actions[int(step)] = parse_action(action, setup.world, fields)
-    if not (fingerprint := fields.get("fingerprint", str)):
-        raise fields.error("a fingerprint is missing")
-    return Branch(changes, actions, end, fingerprint[2:] if fingerprint.startswith("2:") else FORMAT_1 + fingerprint)
-
-
-def _change_from(fields: Fields, setup: Setup, end: int) -> Change:
-    step = fields.whole("after_step", end)
-    if "map" in fields and isinstance(setup.world, Grid):
-        return MapChange(step, parse_world(fields.get("map", str), fields.get("name", str)))
-    side = fields.whole("agent", len(setup.agents) - 1)
-    setting = setup.agents[side].algorithm.setting(fields.get("setting", str))
-    if not setting.live:
-        raise fields.error(f"{setting.name} cannot change during a run")
-    return SettingChange(step, setting.name, setting.read(fields.get("value", object)), side)
+def _document(data: bytes, path: Path) -> Fields:
+    try:
+        document = json.loads(data)
+    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{path.name} is damaged, or is not a saved run: it is not whole JSON.") from error
+    except ValueError as error:
+        raise InputError(f"{path.name} is damaged: {LONG_NUMBER}.") from error
+    if not isinstance(document, dict) or document.get("format") != "tracemaze":
+        raise not_a_saved_run(path)
+    return Fields(document, f"{path.name} is damaged")

@@ -1,11 +1,10 @@
 """Reads the parts that saved runs and lessons share, from plain data that cannot be trusted to have the right shape."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from training.engine.breakpoints import Breakpoint
-from training.engine.setup import AgentSpec, Setup, is_agent_file
-from training.students.loading import agent_named
+from training.engine.setup import Setup
 from worlds.errors import InputError, nearest, to_number
 from worlds.finite import World
 
@@ -57,11 +56,6 @@ class Fields:
             raise InputError(f"{self.where}: unknown name {name}. {nearest(name, known)}")
 
 
-def agents_from(agents: list[Fields], locate: Callable[[str], str]) -> tuple[AgentSpec, ...]:
-    names = [locate(name) if is_agent_file(name := agent.get("name", str)) else name for agent in agents]
-    return tuple(agent_named(name, agent.get("settings", dict, {})) for name, agent in zip(names, agents))
-
-
 def parse_action(action: object, world: World, fields: Fields) -> int:
     """An action's number, from its name. An arm's name is its number."""
     if str(action) not in world.actions:
@@ -72,14 +66,14 @@ def parse_action(action: object, world: World, fields: Fields) -> int:
 def breakpoint_to(breakpoint: Breakpoint, world: World) -> dict[str, Any]:
     action = None if breakpoint.action is None else world.actions[breakpoint.action]
     state = breakpoint.state and list(breakpoint.state)
-    fields = {"kind": breakpoint.kind, "cell": state, "action": action, "number": breakpoint.number}
+    fields = {"kind": breakpoint.kind, "state": state, "action": action, "number": breakpoint.number}
     return {name: value for name, value in fields.items() if value is not None} | {"enabled": breakpoint.enabled}
 
 
 def breakpoint_from(fields: Fields, setup: Setup) -> Breakpoint:
     """A saved run's breakpoint. It may be off a map that was made smaller, or have a part that its kind ignores."""
-    fields.only(["kind", "cell", "action", "number", "enabled"])
-    world, state = setup.world, fields.get("cell", list, None)
+    fields.only(["kind", "state", "action", "number", "enabled"])
+    world, state = setup.world, fields.get("state", list, None)
     if state is not None and [*map(type, state)] != [*map(type, world.key(0))]:
         raise fields.error(f"a breakpoint's {world.noun} cannot be {str(state)[:30]}")
     action = parse_action(fields.get("action", str), world, fields) if "action" in fields else None

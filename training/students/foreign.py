@@ -19,6 +19,13 @@ OWN_SEEDS = Setting(
 )
 
 
+# What a student's class says about itself, besides its title and its fixed settings.
+DESCRIPTION = (
+    "summary", "settings", "pseudocode", "tables", "events", "on_policy", "needs_next_action", "needs_last_action",
+    "log_columns", "keeps_to_itself",
+)  # fmt: skip
+
+
 class ForeignLearner(Learner):
     """A learner that does not hold its own tables. Each is fetched when it is read, and not on every step."""
 

@@ -23,16 +23,12 @@ from training.engine.sheets import as_array
 from training.engine.workers import die_with
 from training.students.adapter import Adapter, adapt
 from training.students.faults import describe, locate
+from training.students.foreign import DESCRIPTION
 from training.students.modules import MODULE, StudentModules
 from training.students.seeding import Seeder
 from training.students.state.keeper import StateKeeper
 from worlds.errors import InputError
 from worlds.finite import World
-
-DESCRIPTION = (
-    "summary", "settings", "pseudocode", "tables", "events", "on_policy", "needs_next_action", "needs_last_action",
-    "log_columns", "keeps_to_itself",
-)  # fmt: skip
 
 
 def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
@@ -162,5 +158,8 @@ class Host:
     def plain_state(self) -> dict[str, Any] | None:
         return self.keeper.plain_state()
 
-    def take_plain_state(self, state: dict[str, Any]) -> None:
-        self.keeper.take_plain_state(state)
+    def take_plain_state(self, state: dict[str, Any], edited: bool) -> None:
+        made_anew = dict(vars(self.agent.student)) if edited and isinstance(self.agent, Adapter) else {}
+        self.keeper.take_plain_state(state, edited)
+        for name, value in made_anew.items():  # the edit may have added attributes
+            vars(self.agent.student).setdefault(name, value)

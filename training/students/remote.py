@@ -6,13 +6,16 @@ from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from threading import Lock
-from typing import Any, Self
+from typing import Any, Self, cast
+
+import numpy as np
 
 from agents.description import Note, Value
 from agents.state import Opaque, State
 from training.engine.workers import WorkerContext
 from training.students.faults import AgentError, any_of_numbers
 from training.students.foreign import OWN_SEEDS, ForeignLearner
+from training.students.stored import digest_of
 from worlds.finite import World
 from worlds.textfile import read_bytes
 
@@ -175,22 +178,33 @@ class RemoteLearner(ForeignLearner):
         return Opaque(self.child.ask("snapshot"))
 
     def restore(self, state: State | Opaque) -> None:
-        assert isinstance(state, Opaque)
+        """A state that is not opaque is from a file, and only an agent that has taken no step can take it."""
         if self._closed or not self.child.stop.alive:
             self._start()
         if self._their_world is not self._world:
             self._their_world = self._world
             self._call("stand_in", self._world)
-        self.child.ask("restore", state.data)
-        self._read_settings()
+        if isinstance(state, Opaque):
+            self.child.ask("restore", state.data)
+            self._read_settings()
+        else:
+            self._take_stored(state)
+
+    def _take_stored(self, stored: State) -> None:
+        if not isinstance(plain := stored["plain"], dict):
+            raise AgentError(f"{self.name} keeps something that a saved run cannot hold.")
+        self.take_plain_state(plain, edited=stored["code"] != digest_of(self.source))
+        estimate = self.tables[0].attribute
+        if not np.array_equal(self.read(estimate), cast(State, stored["tables"]).get(estimate)):  # type: ignore[arg-type]
+            raise AgentError(f"The saved state does not give {self.name} the table that it had.")
 
     def plain_state(self) -> State | None:
         """All that decides the agent's future, as plain data and numeric arrays. None if it cannot be put so."""
         return self.child.ask("plain_state", seconds=LOAD_SECONDS)
 
-    def take_plain_state(self, state: State) -> None:
-        """For a new agent, made with the source, seed and first settings of the one that gave the state."""
-        self.child.ask("take_plain_state", state, seconds=LOAD_SECONDS)
+    def take_plain_state(self, state: State, edited: bool = False) -> None:
+        """For a new agent, made with the seed and first settings of the one that gave the state."""
+        self.child.ask("take_plain_state", state, edited, seconds=LOAD_SECONDS)
         self._read_settings()
 
     def _read_settings(self) -> None:

@@ -50,7 +50,7 @@ def parse(argv: list[str]) -> Namespace:
     command = argv[0] if argv and argv[0] in COMMANDS else None
     listed = "\n".join(f"  {name:<9}{text}" for name, text in COMMANDS.items())
     parser = _Parser(f"tracemaze {command or ''}".strip(), allow_abbrev=False, description=COMMANDS.get(command or ""))
-    parser.set_defaults(command=command, settings={})
+    parser.set_defaults(command=command, settings={}, save=None, log_steps=False, no_episodes=False)
     add = parser.add_argument
 
     def count(name: str, text: str, default: int | None = None, low: int = 1, high: int = 10**12) -> None:
@@ -78,7 +78,9 @@ def parse(argv: list[str]) -> Namespace:
     elif command in (None, "train", "solve", "export"):
         add(
             "--agent",
-            help="the file of a saved run's agent" if command == "export" else "an agent's name, or a .py file",
+            help="the file of a saved run's agent, if its steps must be replayed"
+            if command == "export"
+            else "an agent's name, or a .py file",
         )
     if command == "train":
         count("episodes", "stop after this many episodes (500, unless --steps is given)", low=0)

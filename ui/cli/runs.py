@@ -8,19 +8,21 @@ from pathlib import Path
 
 from agents.planners.base import Planner
 from agents.registry import names_of
-from training.analysis.advice import diverged
-from training.analysis.frames import capture
 from training.engine.checkpoints import UNATTENDED
 from training.engine.jobs import Job, Progress
-from training.engine.loop import FOREVER
+from training.engine.loop import FOREVER, ReplayDiffers
+from training.engine.playback import HistoryLost
 from training.engine.run import Run
+from training.engine.setup import Setup
+from training.formats.files import check_writable
 from training.formats.recognition import check_can_save
-from training.formats.result_folder import ResultFolder
+from training.formats.result_folder import INDEX, ResultFolder
 from training.formats.results import result_files
 from training.formats.savefile import SavedRun, save_run
-from ui.cli.common import setup_of, with_progress
+from training.students.stored import is_stand_in
+from ui.cli.common import report_files, setup_of, with_progress
 from ui.cli.stopping import signals_held
-from ui.cli.summary import report
+from ui.cli.summary import report, why_halted
 from ui.text.numbers import counted
 from worlds.errors import InputError
 
@@ -28,58 +30,84 @@ DEFAULT_EPISODES = 500
 
 
 def train(arguments: Namespace) -> None:
-    saved = arguments.resume and SavedRun.read(arguments.resume)
-    if saved and (arguments.world or arguments.arms or arguments.seed is not None):
+    if arguments.resume and (arguments.world or arguments.arms or arguments.seed is not None):
         raise InputError("A resumed run keeps its world and its seed. Leave out --world, --arms and --seed.")
-    run = with_progress(saved.open(_locator(saved, arguments))) if saved else Run(setup_of(arguments), pace=UNATTENDED)
-    with_progress(run.replay_to(run.branch.end))
+    _check_destinations(arguments)
+    if arguments.resume:
+        run = _opened(SavedRun.read(arguments.resume), arguments, needs_code=True)
+    else:
+        run = _new_run(setup_of(arguments), arguments)
     episodes = DEFAULT_EPISODES if arguments.episodes is None and arguments.steps is None else arguments.episodes
-    with _kept(run, arguments, saved) as hold_signals:
-        for name, value in arguments.settings.items() if saved else ():
-            with_progress(run.change_setting(name, value))
+    with _kept(run, arguments) as hold_signals:
+        if arguments.resume:
+            run.loop.check_values()
+            for name, value in arguments.settings.items():
+                with_progress(run.change_setting(name, value))
         with_progress(_go_on(run, arguments.steps, episodes, hold_signals()))
 
 
 def export(arguments: Namespace) -> None:
+    _check_destinations(arguments)
     saved = SavedRun.read(arguments.file)
-    run = with_progress(saved.open(_locator(saved, arguments)))
-    end = run.branch.end
-    step = end if arguments.step is None else arguments.step
-    if step > end:
-        raise InputError(f"{saved.name} has {counted(end, 'step')}, so there is no step {step:,}.")
-    with_progress(run.replay_to(step))
+    step = saved.end if arguments.step is None else arguments.step
+    if step > saved.end:
+        raise InputError(f"{saved.name} has {counted(saved.end, 'step')}, so there is no step {step:,}.")
+    run = _opened(saved, arguments, needs_code=arguments.log_steps)
+    try:
+        with_progress(run.replay_to(step))
+    except (HistoryLost, ReplayDiffers) as error:
+        assert run.checkpoints
+        nearest = f"{run.checkpoints.before(step):,} and {run.checkpoints.after(step):,}"
+        advice = " For the others, name the agent's file with --agent." if is_stand_in(run.setup) else ""
+        raise InputError(f"{error} The nearest steps whose tables it holds are {nearest}.{advice}") from error
     with _results(run, arguments) as results:
-        pass
-    report(run, results)
+        run.loop.excuse(step)
+    _conclude(run, arguments, results)
 
 
 def solve(arguments: Namespace) -> None:
+    _check_destinations(arguments)
     setup = setup_of(arguments, "value-iteration")
     if not issubclass(algorithm := setup.agents[0].algorithm, Planner):
         raise InputError(f"{algorithm.name} is not a planner. Choose from: {', '.join(names_of(Planner))}.")
-    run = Run(setup, pace=UNATTENDED)
+    run = _new_run(setup, arguments)
     with _kept(run, arguments) as hold_signals:
         with_progress(_go_on(run, None, None, hold_signals()))
         if run.loop.halted:
             raise InputError(run.loop.halted)
 
 
-def _locator(saved: SavedRun, arguments: Namespace) -> Callable[[str], str] | None:
+def _check_destinations(arguments: Namespace) -> None:
+    if arguments.log_steps and not arguments.out:
+        raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
+    if arguments.save:
+        check_can_save(arguments.save)
+    if arguments.out:
+        check_writable(arguments.out / INDEX)
+
+
+def _new_run(setup: Setup, arguments: Namespace) -> Run:
+    return Run(setup, pace=UNATTENDED if arguments.save else None)
+
+
+def _opened(saved: SavedRun, arguments: Namespace, needs_code: bool) -> Run:
     if arguments.agent and not saved.agent_files:
         raise InputError(f"{saved.name} keeps the agent that it was saved with. Leave out --agent.")
-    return (lambda _: arguments.agent) if arguments.agent else None
+    if len(set(saved.agent_files)) > 1 and arguments.agent:
+        raise InputError(f"{saved.name} has two agents' files, and --agent names one. Open it in the window.")
+    if saved.agent_files and needs_code and not arguments.agent:
+        raise saved.needs_code()
+    return with_progress(saved.at_end((lambda _: arguments.agent) if arguments.agent else None, UNATTENDED))
 
 
 @contextmanager
-def _kept(run: Run, arguments: Namespace, saved: SavedRun | None = None) -> Iterator[Callable[[], list[int]]]:
-    """Check --save and --out before the block's work, and write them after it.
+def _kept(run: Run, arguments: Namespace) -> Iterator[Callable[[], list[int]]]:
+    """Write --save and --out after the block's work.
 
     The block calls what it is given once there is new work to lose. From then on a signal waits for the files.
     """
-    if arguments.save:
-        check_can_save(arguments.save)
     with ExitStack() as signals:
-        with ExitStack() as afterwards, _results(run, arguments, saved) as results:
+        with ExitStack() as afterwards, _results(run, arguments) as results:
             if arguments.save and results:
                 _check_apart(arguments.save, results)
             yield lambda: signals.enter_context(signals_held())
@@ -96,15 +124,16 @@ def _check_apart(save: Path, results: ResultFolder) -> None:
 
 
 @contextmanager
-def _results(run: Run, arguments: Namespace, saved: SavedRun | None = None) -> Iterator[ResultFolder | None]:
-    log_steps = getattr(arguments, "log_steps", False)
-    if log_steps and not arguments.out:
-        raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
+def _results(run: Run, arguments: Namespace) -> Iterator[ResultFolder | None]:
     if not arguments.out:
         yield None
         return
-    with result_files(run, arguments.out, log_steps, not getattr(arguments, "no_episodes", False)) as files:
-        with_progress(files.log_the_past(run.step))
+    with result_files(run, arguments.out, arguments.log_steps, not arguments.no_episodes) as files:
+        try:
+            with_progress(files.log_the_past(run.step))
+        except (HistoryLost, ReplayDiffers) as error:
+            advice = "Leave out --log-steps." if arguments.log_steps else "Add --no-episodes."
+            raise InputError(f"{error} {advice}") from error
         files.log_from_here()
         yield files.folder
 
@@ -125,10 +154,12 @@ def _go_on(run: Run, steps: int | None, episodes: int | None, signals: Sequence[
 
 
 def _conclude(run: Run, arguments: Namespace, results: ResultFolder | None) -> None:
+    run.loop.check_values()
     if run.loop.halted:
-        advice = diverged(capture(run).agents[0], run.loop.halted)
-        remedies = " or ".join(f"--{n} {v}" for remedy in advice.remedies for n, v in remedy.settings.items())
-        raise InputError(advice.text + f" Try {remedies}." * bool(remedies))
-    report(run, results)
+        report_files(results)
+    else:
+        report(run, results)
     if arguments.save:
         print(f"Saved the run as {arguments.save}")
+    if run.loop.halted:
+        raise InputError(why_halted(run))

@@ -3,13 +3,20 @@
 import pickle
 from collections.abc import Iterator
 from importlib import import_module
+from types import CellType, ModuleType
 from typing import Any
 
 from training.students.modules import StudentModules
 from training.students.state.landmarks import Landmarks
 from training.students.state.reading import Reader
-from training.students.state.writing import NotPlain, SnapshotWriter, Surveyor, Writer
+from training.students.state.writing import Node, NotPlain, SnapshotWriter, Surveyor, Writer
 from worlds.errors import InputError
+
+
+def _is_constant(node: Node) -> bool:
+    if type(node) is not tuple:
+        return True
+    return node[0] in ("landmark", "range", "number") or (node[0] == "tuple" and all(map(_is_constant, node[1])))
 
 
 class StateKeeper:
@@ -56,11 +63,22 @@ class StateKeeper:
         except (NotPlain, RecursionError):
             return None
 
-    def take_plain_state(self, state: dict[str, Any]) -> None:
+    def take_plain_state(self, state: dict[str, Any], edited: bool) -> None:
+        """If the code was edited since, it keeps its own functions and constants, and takes only the data."""
         try:
-            Reader(self.landmarks).take(state)
+            if edited:
+                state = state | {"held": list(self._data_in(state["held"]))}
+            Reader(self.landmarks, keeps_other_names=edited).take(state)
         except Exception as error:  # the data may be anything
             raise InputError(f"The saved state does not fit this agent: {error!r:.100}") from error
+
+    def _data_in(self, held: list[tuple[str, Node]]) -> Iterator[tuple[str, Node]]:
+        for name, contents in held:
+            holder = self.landmarks.by_name.get(name)
+            if holder is self.landmarks.agent or isinstance(holder, CellType):
+                yield name, contents
+            elif isinstance(holder, type | ModuleType):
+                yield name, [(attribute, node) for attribute, node in contents if not _is_constant(node)]
 
     def flush_files(self) -> None:
         """The process is ended without warning, which would lose what waits in their buffers."""

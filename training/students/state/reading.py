@@ -18,8 +18,8 @@ from training.students.state.writing import NUMERIC, Node
 class Reader:
     """Reads one state. An object is remembered before it is filled, since its parts may refer back to it."""
 
-    def __init__(self, landmarks: Landmarks, foreign: Sequence[object] = ()) -> None:
-        self.landmarks = landmarks
+    def __init__(self, landmarks: Landmarks, foreign: Sequence[object] = (), keeps_other_names: bool = False) -> None:
+        self.landmarks, self.keeps_other_names = landmarks, keeps_other_names
         self._made: dict[int, Any] = {}
         self._readers: dict[str, Callable[..., Any]] = {
             "same": self._made.__getitem__,
@@ -84,7 +84,7 @@ class Reader:
             defaults, named_defaults, held = held
             holder.__defaults__, holder.__kwdefaults__ = self.thing(defaults), self.thing(named_defaults)
         values, present = self._named(held), vars(holder)
-        gone = [name for name in present if name not in values and not is_special(name)]
+        gone = [] if self.keeps_other_names else [n for n in present if n not in values and not is_special(n)]
         if isinstance(holder, type):
             for name in gone:
                 type.__delattr__(holder, name)
