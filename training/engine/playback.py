@@ -174,17 +174,17 @@ class Playback:
 
     def seek(self, step: int, pause_at: Sequence[int | None] = ()) -> Job[None]:
         """Stand at a step, with its record. In lost history: at the nearest checkpoint in that direction."""
-        origin = self.step
+        origin, lost_before = self.step, self.lost_until
         try:
             yield from self._confirm(step)
             if self.lost_until < max(1, step):
-                yield from self._replay_with_record(step, pause_at)
-                return
+                return (yield from self._replay_with_record(step, pause_at))
         except (ReplayDiffers, HistoryLost):
-            if not (self.checkpoints and self.lost_until >= min(step, self.branch.end)):
+            if self.lost_until == lost_before:
                 raise
+            if self.lost_until < step:
+                return (yield from self.seek(step, pause_at))
         assert self.checkpoints
-        step = min(step, self.branch.end)
         self._restore((self.checkpoints.after(step) or 0) if step > origin else self.checkpoints.before(step))
 
     def _replay_with_record(self, step: int, pause_at: Sequence[int | None] = ()) -> Job[None]:
@@ -196,7 +196,7 @@ class Playback:
         """Stand at a step, without a record of it."""
         checkpoints = self.checkpoints
         if checkpoints and step not in checkpoints and (self.stale or step != self.step):
-            yield from self._confirm(min(step, self.branch.end))
+            yield from self._confirm(step)
             self.require_history(step)
         start = checkpoints.before(step) if checkpoints else 0
         if self.stale or not start <= self.step <= step:
