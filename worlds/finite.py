@@ -43,6 +43,7 @@ class Feature(NamedTuple):
     name: str
     labels: Sequence[str]
     of_state: Sequence[int]  # an index into the labels, or −1 for a state that has none
+    upward: bool = False  # as a picture's rows: whether the first label is at the bottom, as on a chart
 
 
 class World(ABC):
@@ -128,6 +129,16 @@ class World(ABC):
     def symbols(self) -> Sequence[str]:
         """The actions' names where room is short."""
         return self.actions
+
+    @property
+    def action_noun(self) -> str:
+        """What the actions' names stand for, such as "stake"."""
+        return "action"
+
+    @property
+    def landmarks(self) -> Sequence[str]:
+        """[state] → a word to write on it in a picture, or "". It is empty if no state has one."""
+        return ()
 
     @property
     def gamma(self) -> float | None:

@@ -10,7 +10,7 @@ import numpy as np
 from worlds.errors import InputError
 from worlds.finite import Feature, Outcome
 from worlds.names import suggestion
-from worlds.table import OutcomeTable, tabulate
+from worlds.table import Captions, OutcomeTable, tabulate
 from worlds.tableplain import table_from_plain
 
 if TYPE_CHECKING:
@@ -24,6 +24,11 @@ ACTIONS = {
     "FrozenLakeEnv": ("left", "down", "right", "up"),
     "CliffWalkingEnv": ("up", "right", "down", "left"),
 }
+SYMBOLS = {
+    "north": "↑", "south": "↓", "east": "→", "west": "←", "pickup": "pick", "dropoff": "drop",
+    "up": "↑", "down": "↓", "right": "→", "left": "←",
+}  # fmt: skip
+LAKE = {b"S": "start", b"H": "hole", b"G": "goal"}
 STANDS = ("red", "green", "yellow", "blue")
 RESETS_TRIED = 50
 
@@ -76,7 +81,8 @@ def _read(env: "Env", name: str) -> OutcomeTable:
     states = tuple(map(str, range(len(P))))
     actions = ACTIONS.get(type(env).__name__) or tuple(map(str, range(max(a for _, a in rows) + 1)))
     table = tabulate(_without_ends(rows, [s for s, _ in starts]))
-    return OutcomeTable(name, states, actions, *table, starts, None, _features(env, len(P)))
+    captions = Captions(tuple(SYMBOLS.get(action, action) for action in actions), landmarks=_landmarks(env, len(P)))
+    return OutcomeTable(name, states, actions, *table, starts, None, _features(env, len(P)), captions)
 
 
 def _without_ends(rows: Rows, starts: Sequence[int]) -> Rows:
@@ -110,6 +116,19 @@ def _features(env: "Env", size: int) -> tuple[Feature, ...]:
             return ()
     values = np.unravel_index(np.arange(size), [len(labels) for labels in axes.values()])
     return tuple(Feature(name, axes[name], tuple(of_state.tolist())) for name, of_state in zip(axes, values))
+
+
+def _landmarks(env: "Env", size: int) -> tuple[str, ...]:
+    match type(env).__name__, vars(env):
+        case "TaxiEnv", {"locs": places}:
+            stands = dict(zip(places, STANDS))
+            return tuple(stands.get(divmod(s // (size // 25), 5), "") for s in range(size))
+        case "FrozenLakeEnv", {"desc": letters}:
+            return tuple(LAKE.get(letter, "") for letter in letters.ravel().tolist())
+        case "CliffWalkingEnv", {"shape": (_, cols)}:
+            return (*[""] * (size - cols), "start", *["cliff"] * (cols - 2), "goal")
+        case _:
+            return ()
 
 
 def _rows_and_columns(rows: int, cols: int) -> dict[str, tuple[str, ...]]:

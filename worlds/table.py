@@ -43,6 +43,16 @@ class Lists(NamedTuple):
     noise: np.ndarray
 
 
+class Captions(NamedTuple):
+    """Words for a table's picture. `World` says what each is."""
+
+    symbols: tuple[str, ...] = ()
+    action_noun: str = "action"
+    landmarks: tuple[str, ...] = ()
+
+
+NO_CAPTIONS = Captions()
+
 # A list as one step reads it: the chances' running sums but the last, the results, and their noise if any has some.
 Lottery = tuple[list[float], list[Result], list[float] | None]
 # A pair's result if that is certain, then its list's lottery, and its bonus.
@@ -63,6 +73,7 @@ class OutcomeTable(World):
     weighted_starts: tuple[tuple[int, float], ...]
     discount: float | None = None
     state_features: tuple[Feature, ...] = ()
+    captions: Captions = NO_CAPTIONS
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return OutcomeTable, tuple(getattr(self, field.name) for field in fields(self))  # without what is worked out
@@ -93,6 +104,18 @@ class OutcomeTable(World):
     @property
     def actions(self) -> Sequence[str]:
         return self.action_names
+
+    @property
+    def symbols(self) -> Sequence[str]:
+        return self.captions.symbols or self.action_names
+
+    @property
+    def action_noun(self) -> str:
+        return self.captions.action_noun
+
+    @property
+    def landmarks(self) -> Sequence[str]:
+        return self.captions.landmarks
 
     @property
     def gamma(self) -> float | None:
@@ -157,6 +180,10 @@ class OutcomeTable(World):
             "feature_names": [feature.name for feature in self.features],
             "feature_labels": [list(feature.labels) for feature in self.features],
             "feature_values": np.array([value for feature in self.features for value in feature.of_state], np.int32),
+            "upward_features": [feature.name for feature in self.features if feature.upward],
+            "symbols": list(self.captions.symbols),
+            "action_noun": self.action_noun,
+            "landmarks": list(self.landmarks),
         }
 
     # The table

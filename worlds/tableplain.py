@@ -7,7 +7,7 @@ import numpy as np
 from worlds.errors import InputError
 from worlds.finite import MAX_REWARD, Feature
 from worlds.names import name_problem
-from worlds.table import MAX_ACTIONS, MAX_STATES, ROUNDING, Lists, OutcomeTable, Pairs
+from worlds.table import MAX_ACTIONS, MAX_STATES, ROUNDING, Captions, Lists, OutcomeTable, Pairs
 
 MAX_OUTCOMES = 5_000_000  # with shared lists spelled out. No file within the limit on its size has more.
 MAX_FEATURES = 16
@@ -24,7 +24,8 @@ def table_from_plain(plain: Plain, name: str) -> OutcomeTable:
         lists = _lists(plain, len(states))
         pairs = _pairs(plain, len(states), len(actions), lists)
         starts, features = _starts(plain, len(states)), _features(plain, len(states))
-        world = OutcomeTable(name, states, actions, pairs, lists, starts, _gamma(plain), features)
+        captions = _captions(plain, len(states), len(actions))
+        world = OutcomeTable(name, states, actions, pairs, lists, starts, _gamma(plain), features, captions)
         _require(world.acts_in[world.starts].all(), "a start has no actions")
         _require((lists.terminal | world.acts_in[lists.to]).all(), "an episode goes on in a state with no actions")
         return world
@@ -110,9 +111,27 @@ def _features(plain: Plain, states: int) -> tuple[Feature, ...]:
     if names:
         _names(names, "features", MAX_FEATURES)
     values = _array(plain, "feature_values", np.int32, -1, MAX_STATES, len(names) * states).reshape(-1, states)
+    upward = _words(plain.get("upward_features", []), "upward features")
     features = tuple(
-        Feature(name, _names(labels, f"labels of {name}", states), tuple(of_state))
+        Feature(name, _names(labels, f"labels of {name}", states), tuple(of_state), name in upward)
         for name, labels, of_state in zip(names, all_labels, values.tolist())
     )
     _require(all(max(f.of_state) < len(f.labels) for f in features), "a state's feature has no label")
     return features
+
+
+def _captions(plain: Plain, states: int, actions: int) -> Captions:
+    symbols, landmarks = (_words(plain.get(key, []), key) for key in ("symbols", "landmarks"))
+    _require(len(symbols) in (0, actions) and all(symbols), "the symbols do not match the actions")
+    _require(len(landmarks) in (0, states), "the landmarks do not match the states")
+    (noun,) = _names([plain.get("action_noun", "action")], "words for an action", 1)
+    return Captions(symbols, noun, landmarks)
+
+
+def _words(words: object, what: str) -> tuple[str, ...]:
+    """Like names, but they may be empty or alike."""
+    if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+        raise InputError(f"the {what} are not a list of words")
+    for problem in map(name_problem, filter(None, words)):
+        _require(not problem, f"a word among the {what} {problem}")
+    return tuple(words)

@@ -37,8 +37,9 @@ def blackjack() -> OutcomeTable:
     starts = tuple((s, float(dealt[hand] * CARDS[shown])) for (hand, shown), s in number.items())
     names = [f"{'soft' if usable else 'hard'} {total} v {CARD_NAMES[shown - 1]}" for (total, usable), shown in deals]
     ends = (-1,) * len(ENDS)
+    sums = [SUMS.index(total) for (total, _), _ in deals]
     features = (
-        Feature("player's sum", tuple(map(str, SUMS)), (*(SUMS.index(total) for (total, _), _ in deals), *ends)),
+        Feature("player's sum", tuple(map(str, SUMS)), (*sums, *ends), upward=True),
         Feature("dealer's card", CARD_NAMES, (*(shown - 1 for _, shown in deals), *ends)),
         Feature("usable ace", ("no", "yes"), (*(int(usable) for (_, usable), _ in deals), *ends)),
     )

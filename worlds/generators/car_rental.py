@@ -6,7 +6,7 @@ from math import factorial
 import numpy as np
 
 from worlds.finite import Feature
-from worlds.table import Lists, OutcomeTable, Pairs
+from worlds.table import Captions, Lists, OutcomeTable, Pairs
 
 MOST_CARS, MOST_MOVED = 20, 5
 RENT, COST_OF_MOVING = 10.0, 2.0
@@ -33,9 +33,13 @@ def car_rental() -> OutcomeTable:
 
     names = tuple(f"{one} and {two}" for one, two in zip(first.tolist(), second.tolist()))
     labels = tuple(map(str, range(COUNTS)))
-    lots = Feature("first lot", labels, tuple(first.tolist())), Feature("second lot", labels, tuple(second.tolist()))
-    half_full = names.index("10 and 10")
-    return OutcomeTable("car-rental", names, tuple(map(str, moves)), pairs, lists, ((half_full, 1.0),), 0.9, lots)
+    lots = (
+        Feature("first lot", labels, tuple(first.tolist()), upward=True),
+        Feature("second lot", labels, tuple(second.tolist())),
+    )
+    starts = ((names.index("10 and 10"), 1.0),)
+    captions = Captions(action_noun="cars moved from first to second")
+    return OutcomeTable("car-rental", names, tuple(map(str, moves)), pairs, lists, starts, 0.9, lots, captions)
 
 
 def _one_day(requests: int, returns: int) -> tuple[np.ndarray, np.ndarray]:

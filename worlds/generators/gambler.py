@@ -1,7 +1,7 @@
 """The gambler's problem: Sutton and Barto, example 4.3."""
 
 from worlds.finite import Feature, Outcome
-from worlds.table import OutcomeTable, tabulate
+from worlds.table import Captions, OutcomeTable, tabulate
 
 GOAL = 100
 HEADS = 0.4
@@ -18,7 +18,8 @@ def gambler() -> OutcomeTable:
     names = tuple(map(str, range(GOAL + 1)))
     feature = Feature("capital", names[1:GOAL], (-1, *range(GOAL - 1), -1))
     starts = tuple((capital, 1.0) for capital in capitals)
-    return OutcomeTable("gambler", names, names[1 : GOAL // 2 + 1], *tabulate(rows), starts, 1.0, (feature,))
+    stakes, captions = names[1 : GOAL // 2 + 1], Captions(action_noun="stake")
+    return OutcomeTable("gambler", names, stakes, *tabulate(rows), starts, 1.0, (feature,), captions)
 
 
 def _arrive(chance: float, capital: int) -> Outcome:
