@@ -7,7 +7,6 @@ from time import process_time
 from typing import TYPE_CHECKING
 
 import numpy as np
-from worlds.generators.car_rental import car_rental
 
 from benchmarks.common import field, ms, rate, table
 from training.engine.checkpoints import UNATTENDED
@@ -17,6 +16,7 @@ from training.engine.setup import Setup
 from training.students.loading import agent_named
 from worlds.catalogue import load_world, parse_world
 from worlds.finite import World
+from worlds.generators.car_rental import car_rental
 
 if TYPE_CHECKING:
     from quantecon.markov import DiscreteDP

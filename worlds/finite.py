@@ -126,6 +126,11 @@ class World(ABC):
         """Text, numbers, lists and arrays from which `catalogue.world_from_plain` makes this world again."""
 
     @property
+    @abstractmethod
+    def text(self) -> str:
+        """The world as a person would type it."""
+
+    @property
     def symbols(self) -> Sequence[str]:
         """The actions' names where room is short."""
         return self.actions

@@ -73,8 +73,12 @@ class Slots(World):
     def layout(self) -> Hashable:
         return self.chances
 
+    @property
+    def text(self) -> str:
+        return ", ".join(map(repr, self.chances))
+
     def to_plain(self) -> Mapping[str, object]:
-        return {"text": ", ".join(map(repr, self.chances))}
+        return {"text": self.text}
 
 
 def random_slots(seed: int, arms: int = 10) -> Slots:

@@ -144,7 +144,7 @@ def test_saving_opening_and_a_damaged_file(ui, tmp_path, monkeypatch):
     saved = view_of(ui.session.run)
     ui.press("Mod-r", "Mod-o")
     assert (view_of(ui.session.run), ui.frame.end, kept_runs()) == (saved, 38, [])
-    path.write_text(path.read_text()[:-30])
+    path.write_bytes(path.read_bytes()[:-30])
     ui.press("Mod-o")
     assert "damaged" in ui.app.notice.text
     assert view_of(ui.session.run) == saved

@@ -8,6 +8,7 @@ from PIL import Image
 from students import DICT, write
 from support import PROJECT, open_map, read_csv
 
+from agents.learners.trace_table import TraceTable
 from training.engine.jobs import finish
 from training.formats.savefile import save_run
 from ui.window.help import show_keys
@@ -233,8 +234,33 @@ def test_a_saved_run_asks_before_running_its_agent(ui, tmp_path, monkeypatch):
     finish(save_run(ui.session.run, tmp_path / "run.tracemaze"))
     ui.choose(ui.app.chooser.agent_box, "Sarsa")
     (tmp_path / "ran").unlink()
+    ui.app.student.path = None  # as in a new window
     ui.app.files.open(tmp_path / "run.tracemaze")
     ui.settle()
-    assert not (tmp_path / "ran").exists()
+    stored = ui.table_on_screen()
+    ui.press("Right", "F6", "Mod-r")
+    assert (ui.frame.step, (tmp_path / "ran").exists()) == (1, False)
+    write(tmp_path, "raise SystemExit('edited since')")
+    ui.click_banner(ui.app.notice, "Run the code…")
     ui.fill()
+    assert ui.table_on_screen() == stored
     assert (ui.agent.algorithm.name, ui.frame.step, (tmp_path / "ran").exists()) == ("mine.py", 1, True)
+    ui.press("Right", "Left", "Left")
+    assert (ui.frame.step, ui.frame.end) == (0, 2)
+
+
+def test_a_run_that_no_longer_replays_shows_its_tables_and_can_be_run_again(ui, tmp_path, monkeypatch):
+    ui.press("d", "Right", "Down", "d", "g", "g")
+    stored, end = ui.table_on_screen(), ui.frame.end
+    finish(save_run(ui.session.run, path := tmp_path / "run.tracemaze"))
+    monkeypatch.setattr(TraceTable, "fade", lambda self, factor: None)
+    ui.app.files.open(path)
+    ui.settle()
+    assert ui.table_on_screen() == stored and f"steps before {end:,} are unavailable" in ui.app.notice.text
+    ui.press("Right")
+    assert ui.frame.step == end + 1
+    ui.click_banner(ui.app.notice, "Run it again")
+    ui.settle()
+    ui.press("Mod-g")
+    ui.fill(step=2)
+    assert (ui.frame.lost_until, ui.frame.driven, ui.agent.standing.agent_at) == (0, [1, 2], 5)

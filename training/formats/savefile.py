@@ -54,12 +54,6 @@ def save_run(run: Run, path: Path, draft: Grid | None = None) -> Job[None]:
         file.write(archive.zipped(members))
 
 
-def with_code(run: Run, folder: Path | None = None) -> Job[Run]:
-    """A run that is on a stand-in, with the stored text of its student's file running. The user must have agreed."""
-    saved = yield from SavedRun.of(run, "This run")
-    return (yield from saved.open_with_code(folder))
-
-
 @dataclass
 class SavedRun:
     """A file that has been read, but whose agents have not been started."""

@@ -13,8 +13,10 @@ from training.analysis.frames import Frame
 from training.analysis.labels import file_names
 from training.engine.interventions import Branch
 from training.engine.jobs import Job
+from training.engine.playback import HistoryLost
 from training.engine.run import Run
 from training.engine.setup import SEED, AgentSpec, Setup, can_run
+from training.students.stored import is_stand_in
 from ui.drawing.viewstate import ViewState
 from ui.panels.choice import Group, GroupedChoice
 from ui.panels.toolbar import Toolbar
@@ -102,9 +104,9 @@ class SetupChooser:
             self._last_world = world
             if world.name not in BUILT_IN:
                 self.own_worlds[world.name] = world
-        if algorithm not in ALGORITHMS.values():
+        if algorithm not in ALGORITHMS.values() and not is_stand_in(frame.setup):
             self.own_agents[AgentSpec(algorithm, {}).reference] = algorithm
-        title = next(title for title, known in self.algorithms.items() if known is algorithm)
+        title = next((title for title, known in self.algorithms.items() if known is algorithm), algorithm.name)
         self.world_box.set(world.name)
         self.agent_box.set(title)
         for tip, text in zip(self._tips, (_summary(world) or world.name, algorithm.summary or title)):
@@ -119,6 +121,8 @@ class SetupChooser:
 
     def restart(self, setup: Setup, then: Callable[[], object] | None = None) -> None:
         """Begin again. Breakpoints and a lesson's moves stay for as long as the world does."""
+        if is_stand_in(setup):
+            raise HistoryLost("Starting again needs this agent's code, which has not been allowed to run.")
         frame = self.shown.frame
         same_world = setup.world is frame.given_world or setup.world.layout == frame.given_world.layout
         self.script = self.script if same_world else {}

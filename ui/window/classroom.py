@@ -9,10 +9,11 @@ from agents.learners.base import Learner
 from training.engine.run import Run
 from training.engine.setup import can_run
 from training.formats.lesson import PANELS, SUFFIX, Lesson, built_in_lessons
+from training.formats.savefile import Locate
 from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
-from ui.window.files import Files, Locate
+from ui.window.files import Files
 from ui.window.forms import Field, Form
 from ui.window.shown import Shown
 from ui.window.transport import Transport
@@ -146,7 +147,7 @@ class Classroom:
             pair.check()
             self.chooser.restart(pair)
 
-        own = next(title for title, algorithm in titles.items() if algorithm.name == first.algorithm.name)
+        own = next((title for title, algorithm in titles.items() if algorithm is first.algorithm), next(iter(titles)))
         fields = [
             Field("agent", "Second agent", own, choices=list(titles)),
             Field("settings", "Its settings", "", "Those that differ, as in: lambda=0. Its sliders work later, too."),

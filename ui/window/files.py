@@ -6,15 +6,20 @@ from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 
+import webencodings
+
 from training.engine.jobs import Job
+from training.engine.playback import HistoryLost
 from training.engine.run import Run
 from training.engine.setup import is_agent_file
 from training.formats import lesson
 from training.formats.files import write_text
-from training.formats.savefile import SUFFIX, SavedRun, save_run
+from training.formats.savefile import SUFFIX, Locate, SavedRun, save_run
+from training.students.stored import is_stand_in
 from ui.window.autosave import kept_runs
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
+from ui.window.consent import ask_to_run
 from ui.window.events import Said, Then
 from ui.window.forms import Field, Form
 from ui.window.messages import Messages
@@ -29,7 +34,6 @@ from worlds.grid import Grid
 from worlds.mapfile import AmbiguousWalls
 
 OPENABLE = [("Worlds, runs and lessons", f".txt .csv .tsv .map {SUFFIX} {lesson.SUFFIX}"), ("All files", "*")]
-Locate = Callable[[str], str]
 
 
 def ask_where_to_save(parent: tk.Misc, name: str, *kinds: tuple[str, str]) -> Path | None:
@@ -58,10 +62,11 @@ class Files:
         self.chooser, self.messages, self.preferences = chooser, messages, preferences
         self.on_draft: Callable[[Grid], None] = lambda draft: None  # a saved run has an unfinished map
         self.path: Path | None = None  # where Save writes
+        self._folder: Path | None = None  # of the run that was last opened
         self.openers: dict[str, Callable[[Path], None]] = {SUFFIX: self.open_run}
 
         def has_map() -> bool:
-            return hasattr(shown.frame.given_world, "text")
+            return not chooser.slots
 
         commands.add(Command("open", "Open…", self.ask_open, "File", ["Mod-o"]))
         commands.submenu("File/Kept runs", self._kept)
@@ -71,6 +76,7 @@ class Files:
             Command("paste map", "Paste map or table", self.paste_map, "File", ["Mod-v"], divider=True),
             Command("save map", "Save map or table…", self.save_map, "File", enabled=has_map),
         )
+        messages.error_handlers.append(lambda error: isinstance(error, HistoryLost) and self.offer_the_code(str(error)))
         shown.on_new_run.append(lambda: setattr(self, "path", None))
 
     def add_quit(self) -> None:
@@ -129,18 +135,47 @@ class Files:
         if not found:
             go(None)
             return
-        intro = f"{source.name} uses the Python code in:\n\n" + "\n".join(found.values())
-        intro += "\n\nThat code can do anything that you can on this computer. Run it only if you trust it."
-        Form(self.commands.root, "Run this code?", [], lambda _: go(found.__getitem__), intro, "Run it")
+        ask_to_run(self.commands.root, source.name, dict.fromkeys(found.values(), ""), lambda: go(found.__getitem__))
 
     def open_run(self, path: Path) -> None:
         saved = SavedRun.read(path)
 
         def opened() -> None:
+            self._folder = path.parent
             self.path = None if path in kept_runs() else path
+            if saved.draft and isinstance(self.shown.agent.world, Grid):
+                self.on_draft(saved.draft)
+            self.offer_the_code()
 
-        self.with_consent(
-            path, saved.agent_files, lambda locate: self.chooser.replace_run(partial(saved.open, locate), opened)
+        def go(locate: Locate | None) -> None:
+            self.chooser.replace_run(partial(saved.open, locate), opened)
+
+        # A file that holds its state opens without its agent's code. An older one has to be replayed.
+        self.with_consent(path, [] if saved.has_state else saved.agent_files, go)
+
+    def offer_the_code(self, problem: str = "") -> bool:
+        """Says whether the run on show is waiting for its code."""
+        if waiting := is_stand_in(self.shown.frame.setup):
+            text = problem or "This run shows its stored tables. To rewind it or go on, its agent's code has to run."
+            self.messages.notice.show(text, [("Run the code…", self._ask_for_the_code)], "code")
+        return waiting
+
+    def _ask_for_the_code(self) -> None:
+        setup, path = self.shown.frame.setup, self.path
+
+        def job(run: Run) -> Job[None]:
+            saved = yield from SavedRun.of(run, "This run")
+            self.session.tell(
+                Then(partial(self.chooser.replace_run, partial(saved.open_with_code, self._folder), running))
+            )
+
+        def running() -> None:
+            self.path = path
+
+        files = {spec.reference: getattr(spec.algorithm, "source", b"") for spec in setup.agents}
+        texts = {name: webencodings.decode(code, "utf-8")[0] for name, code in files.items() if is_agent_file(name)}
+        ask_to_run(
+            self.commands.root, "This run", texts, partial(self.session.request, job, blocks=True, made_for=setup)
         )
 
     def save(self, path: Path | None) -> None:
@@ -162,8 +197,9 @@ class Files:
         """An unfinished map is saved as it stands."""
         world = self.switcher.autosave.draft() or self.shown.frame.given_world
         kind = ("Map", ".txt") if isinstance(world, Grid) else ("Table of outcomes", ".csv")
+        text = world.text
         if path := ask_where_to_save(self.commands.root, _file_stem(world) + kind[1], kind):
-            write_text(path, world.text)  # type: ignore[attr-defined]
+            write_text(path, text)
             self.messages.say(f"Saved {path}")
 
     def _kept(self) -> list[Command]:

@@ -6,6 +6,7 @@ from functools import partial
 from training.analysis.advice import Advice, Remedy, diverged, hiding
 from training.analysis.frames import Frame
 from training.engine.run import Run, play_again
+from training.students.stored import is_stand_in
 from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
 from ui.window.events import Then
@@ -39,7 +40,7 @@ class Hints:
     def _paint(self, frame: Frame) -> None:
         if all(agent.standing.goals for agent in frame.agents):
             self.notice.hide("hiding")
-        if self._is_news("lost", frame.lost_until):
+        if self._is_news("lost", frame.lost_until and not is_stand_in(frame.setup)):
             self._tell_of_lost_history(frame)
         if self._is_news("halted", frame.halted):
             side = next(side for side, agent in enumerate(frame.agents) if agent.halted)

@@ -18,6 +18,7 @@ from training.engine.run import Run
 from training.engine.setup import Setup
 from training.students.faults import AgentError
 from training.students.loading import find_agent
+from training.students.stored import is_stand_in
 from ui.drawing.viewstate import ViewState
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
@@ -59,7 +60,8 @@ class Student:
         shown.painters.append(self._paint)
 
     def _paint(self, frame: Frame) -> None:
-        self.path = self.path or next((p for b in frame.agents if (p := getattr(b.algorithm, "path", None))), None)
+        if not is_stand_in(frame.setup):  # or one key would run a file that a stranger's saved run names
+            self.path = self.path or next((p for b in frame.agents if (p := getattr(b.algorithm, "path", None))), None)
         report = self.report if frame.setup is self._checked else None
         wrong = report.differences if report and report.step == frame.step else []
         self.viewing.wrong = {(difference.table, difference.s, difference.a) for difference in wrong}
