@@ -22,6 +22,7 @@ class Setting:
     high: float = 1
     choices: tuple[str, ...] = ()
     live: bool = True  # whether it can change in the middle of a run
+    in_form: bool = True  # whether the window's Settings form has it, or else a control of its own
 
     @property
     def attribute(self) -> str:
@@ -83,7 +84,7 @@ class Table:
     traces:          a TraceTable, or any mapping table[s, a]
     model:           a dict, table[s, a] = s, a, r, s′, …
     pending:         a queue of (s, a, r)
-    policy:          a method, which returns a function from a row of the first table to each action's chance
+    policy:          an array [s, a]; or a method, which returns a function from a row of the first table to its chances
 
     The first table is the agent's estimate, which the picture of the world shows.
     """
@@ -163,6 +164,9 @@ class Algorithm:
 
     def current_settings(self) -> dict[str, Value]:
         return {setting.name: getattr(self, setting.attribute) for setting in self.settings}
+
+    def check_change(self, world: World, settings: Mapping[str, Value]) -> None:
+        """Raise InputError if it could not go on with these, before anything is changed."""
 
     def change(self, name: str, value: Value) -> None:
         setattr(self, self.setting(name).attribute, value)

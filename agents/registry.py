@@ -19,8 +19,16 @@ from agents.learners.sarsa import Sarsa
 from agents.learners.sarsa_lambda import SarsaLambda
 from agents.learners.true_online_sarsa_lambda import TrueOnlineSarsaLambda
 from agents.planners.base import Planner
+from agents.planners.policy_evaluation import PolicyEvaluation
 from agents.planners.policy_iteration import PolicyIteration
 from agents.planners.value_iteration import ValueIteration
+from agents.predictors.base import Predictor
+from agents.predictors.lambda_return import LambdaReturn
+from agents.predictors.mc_prediction import MonteCarloPrediction
+from agents.predictors.n_step_td import NStepTD
+from agents.predictors.td import TD
+from agents.predictors.td_lambda import TDLambda
+from agents.predictors.true_online_td_lambda import TrueOnlineTDLambda
 from worlds.errors import InputError, nearest
 
 ALGORITHMS: dict[str, type[Algorithm]] = {
@@ -36,8 +44,15 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         DoubleQ,
         QLambda,
         TrueOnlineSarsaLambda,
+        TD,
+        NStepTD,
+        TDLambda,
+        TrueOnlineTDLambda,
+        LambdaReturn,
+        MonteCarloPrediction,
         PolicyIteration,
         ValueIteration,
+        PolicyEvaluation,
         EpsilonGreedy,
         DecayingEpsilon,
         UCB,
@@ -45,7 +60,12 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         Thompson,
     )
 }
-FAMILIES: dict[type[Algorithm], str] = {Learner: "Learners", Planner: "Planners", Strategy: "Bandit strategies"}
+FAMILIES: dict[type[Algorithm], str] = {
+    Learner: "Learners",
+    Predictor: "Predictors",
+    Planner: "Planners",
+    Strategy: "Bandit strategies",
+}
 
 
 def family_of(algorithm: type[Algorithm]) -> str:
@@ -53,7 +73,7 @@ def family_of(algorithm: type[Algorithm]) -> str:
 
 
 def names_of(family: type[Algorithm]) -> list[str]:
-    return [name for name, algorithm in ALGORITHMS.items() if issubclass(algorithm, family)]
+    return [name for name, algorithm in ALGORITHMS.items() if family_of(algorithm) == FAMILIES[family]]
 
 
 def find_algorithm(name: str) -> type[Algorithm]:

@@ -1,5 +1,7 @@
 """The settings that several algorithms share."""
 
+from dataclasses import replace
+
 from agents.description import Setting
 
 ALPHA = Setting("alpha", "α", 0.1, "Step size: how far a value moves toward its target.")
@@ -10,13 +12,15 @@ TRACE = Setting(
     "trace",
     "trace",
     "accumulating",
-    "On a visit: add 1, set to 1 and clear the state's other actions, or only set to 1.",
+    "On a visit, accumulating adds 1. replacing sets 1 and clears the state's other actions (the book's \"replacing "
+    'traces with clearing"). replacing-keep only sets 1 (the book\'s "replacing").',
     choices=("accumulating", "replacing", "replacing-keep"),
 )
 INITIAL_Q = Setting(
     "initial-q", "Q₀", 0.0, "Every value before learning. A high one draws the agent to what is untried.",
     low=-1e9, high=1e9, live=False,
 )  # fmt: skip
+INITIAL_V = replace(INITIAL_Q, name="initial-v", symbol="V₀", help="Every value before learning.")
 MAX_STEPS = Setting(
     "max-steps", "max steps", 0, "Cut an episode off after this many steps; 0 means 100 × states, at least 10,000.",
     high=1e9, live=False,

@@ -60,6 +60,9 @@ class Learner(Algorithm):
     needs_last_action: ClassVar[bool] = False  # whether a′ is needed when an episode is cut off, if not otherwise
     updates_are_random: ClassVar[bool] = False
     fixed_settings: ClassVar[dict[str, Value]] = {}  # what someone else's class uses for those that it does not take
+    corrects_errors: ClassVar[bool] = (
+        False  # whether its traces carry δ plus what the value has moved since it was seen
+    )
     log_columns: ClassVar[tuple[str, ...]] = ()  # numbers of its δ note that steps.csv needs, for a replay
 
     alpha: float
@@ -75,7 +78,7 @@ class Learner(Algorithm):
         self.random = Random(f"agent {seed}").random  # the only method whose stream Python keeps stable
         self.reason = GREEDY  # why the last action was chosen
         self.actions, self.offers = actions, offers or {}
-        self.Q = self.new_table(states)
+        self.begin_estimate(states)
         self.prepare()
 
     @classmethod
@@ -93,6 +96,9 @@ class Learner(Algorithm):
             for a in offered:
                 table[s][a] = self.initial_q
         return table
+
+    def begin_estimate(self, states: int) -> None:
+        self.Q = self.new_table(states)
 
     def prepare(self) -> None:
         """Make whatever the learner keeps besides Q."""
@@ -141,6 +147,16 @@ class Learner(Algorithm):
         self.Q[s][a] = q + self.alpha * delta
         if self.note:
             self.note("update", q=q, delta=delta, new_q=self.Q[s][a])
+
+    def values_around(self, s: int, a: int, s2: int, a2: int) -> tuple[float, float, bool]:
+        """For the forward view: a step's own value, the one that it looks ahead to, and whether a return ends there."""
+        if self.on_policy:
+            return self.Q[s][a], self.Q[s2][a2], False
+        return self.Q[s][a], max(self.Q[s2]), self.Q[s2][a2] != max(self.Q[s2])
+
+    def trace_kept(self, same_action: bool) -> float:
+        """For the forward view: how much of a visit's trace is left when its state is visited again."""
+        return 1.0
 
     def stand_in(self, world: World) -> None:
         self.offers = offers_of(world)

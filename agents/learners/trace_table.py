@@ -2,51 +2,30 @@
 
 from collections.abc import Iterator, MutableMapping
 from dataclasses import dataclass
-from typing import cast
+from typing import Any, cast
 
 from agents.description import Note
 from agents.facts import Credit
 from agents.state import State
 
-Pair = tuple[int, int]
+Pair = tuple[int, Any]  # a state, and an action or None
 NEGLIGIBLE = 1e-12
 
 
 @dataclass(slots=True)
 class Trace:
     s: int
-    a: int
+    a: Any
     e: float
 
 
-class TraceTable(MutableMapping[Pair, float]):
-    """E[s, a], which is 0 until it is set. While someone reads the step, its three verbs note what they did."""
+class SparseTraces(MutableMapping[Pair, float]):
+    """E[s, a], which is 0 until it is set. While someone reads the step, its verbs note what they did."""
 
-    def __init__(self, actions: int = 4) -> None:
-        self.actions = actions
+    def __init__(self) -> None:
         self.note: Note | None = None
         self.traces: dict[Pair, Trace] = {}
         self.crowded = 16  # the size at which negligible traces are next dropped
-
-    def mark(self, s: int, a: int, kind: str = "accumulating") -> None:
-        """E(s,a) ← E(s,a) + 1, or 1."""
-        if kind == "replacing":
-            for other in range(self.actions):
-                if other != a:
-                    self.traces.pop((s, other), None)
-        trace = self.entry(s, a)
-        old = trace.e
-        trace.e = old + 1.0 if kind == "accumulating" else 1.0
-        if self.note:
-            self.note("mark", old=old, new=trace.e, trace=kind)
-
-    def credit(self, Q: list[list[float]], step: float) -> None:
-        """Q ← Q + step·E."""
-        if step:  # far from any reward, δ is 0 for thousands of steps
-            for trace in self.traces.values():
-                Q[trace.s][trace.a] += step * trace.e
-        if self.note:
-            self.note("update", Credit(step, dict(self.items())))
 
     def fade(self, factor: float) -> None:
         """E ← factor·E."""
@@ -55,7 +34,7 @@ class TraceTable(MutableMapping[Pair, float]):
         if self.note:
             self.note("decay", factor=factor)
 
-    def entry(self, s: int, a: int) -> Trace:
+    def entry(self, s: int, a: int | None) -> Trace:
         trace = self.traces.get(pair := (s, a))
         if trace is None:
             if len(self.traces) >= self.crowded:
@@ -94,3 +73,31 @@ class TraceTable(MutableMapping[Pair, float]):
 
     def __repr__(self) -> str:
         return repr(dict(self))
+
+
+class TraceTable(SparseTraces):
+    """A trace for each pair."""
+
+    def __init__(self, actions: int = 4) -> None:
+        super().__init__()
+        self.actions = actions
+
+    def mark(self, s: int, a: int, kind: str = "accumulating") -> None:
+        """E(s,a) ← E(s,a) + 1, or 1."""
+        if kind == "replacing":
+            for other in range(self.actions):
+                if other != a:
+                    self.traces.pop((s, other), None)
+        trace = self.entry(s, a)
+        old = trace.e
+        trace.e = old + 1.0 if kind == "accumulating" else 1.0
+        if self.note:
+            self.note("mark", old=old, new=trace.e, trace=kind)
+
+    def credit(self, Q: list[list[float]], step: float) -> None:
+        """Q ← Q + step·E."""
+        if step:  # far from any reward, δ is 0 for thousands of steps
+            for trace in self.traces.values():
+                Q[trace.s][trace.a] += step * trace.e
+        if self.note:
+            self.note("update", Credit(step, dict(self.items())))

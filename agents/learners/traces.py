@@ -28,6 +28,9 @@ class TraceLearner(Learner):
     def begin_episode(self) -> None:
         self.E.clear()
 
+    def trace_kept(self, same_action: bool) -> float:
+        return float(self.trace == "accumulating" or (self.trace == "replacing-keep" and not same_action))
+
     # Short for E's three verbs, with the learner's own settings and Q.
 
     def mark(self, s: int, a: int) -> None:

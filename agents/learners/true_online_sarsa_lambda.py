@@ -11,6 +11,7 @@ class TrueOnlineSarsaLambda(TraceLearner):
     title = "True online Sarsa(λ)"
     summary = "Dutch traces and a correction, which together give the λ-return's updates exactly."
     settings = (ALPHA, GAMMA, EPSILON, LAMBDA, INITIAL_Q, MAX_STEPS)
+    corrects_errors = True
     pseudocode = (
         Line("begin", "new episode: E ← 0; Qold ← 0", "s = {s:cell}"),
         FIRST_CHOICE,
@@ -32,6 +33,9 @@ class TrueOnlineSarsaLambda(TraceLearner):
     def begin_episode(self) -> None:
         self.E.clear()
         self.q_old = 0.0
+
+    def trace_kept(self, same_action: bool) -> float:
+        return 1 - self.alpha if same_action else 1.0
 
     def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
         Q, E, alpha = self.Q, self.E, self.alpha

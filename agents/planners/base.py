@@ -7,11 +7,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from agents.description import Algorithm, Line, Setting, Table, Value
-from agents.planners.bounds import hopeless_states, idle_states
+from agents.planners.bounds import hopeless_states, idle_states, require_bounded
 from agents.planners.in_place import InPlace
 from agents.planners.ties import SMALLEST, best_actions, ending_soonest, shared_among
 from agents.settings import GAMMA
 from agents.state import Opaque, State
+from worlds.errors import InputError
 from worlds.finite import World
 
 TOLERANCE = Setting(
@@ -31,6 +32,7 @@ SWEEP = Setting(
     "A backup reads the values that the last sweep left, or the newest ones.",
     choices=("two-array", "in-place"),
 )
+MOST_SWEEPS = 200_000
 DIGITS = 1e-11
 
 Among = slice | np.ndarray  # some of the states, as places in V
@@ -53,7 +55,8 @@ class Planner(Algorithm):
 
     settings: ClassVar[tuple[Setting, ...]] = (GAMMA, SWEEP, TOLERANCE, TIES)
     tables = (Table("Q", "Action values Q"), Table("V", "V", by="state"), Table("chances", "Policy π(a|s)", "policy"))
-    derived = ("world", "offered", "idle", "in_place", "final_policy")
+    derived: ClassVar[tuple[str, ...]] = ("world", "offered", "idle", "in_place", "final_policy")
+    evaluates: ClassVar[bool] = False  # whether its sweeps value a policy other than the greedy one
 
     gamma: float
     sweep: str
@@ -96,6 +99,28 @@ class Planner(Algorithm):
         Q = self.world.look_ahead(self.V, self.gamma)
         return Q, self.back_up(Q, slice(None))
 
+    def take_sweep(self, Q: np.ndarray, V: np.ndarray) -> tuple[np.ndarray, float]:
+        """Keep what `swept` gave. Returns how far each value moved, and the most that any did."""
+        moved = V - self.V
+        change = float(np.abs(moved, out=moved).max())
+        self.Q, self.V = Q, V
+        self.end_sweep(moved, change)
+        return moved, change
+
+    def solve(self) -> Self:
+        """Sweep until nothing moves, with no one watching."""
+        self.check_bounds()
+        for _ in range(MOST_SWEEPS):
+            self.take_sweep(*self.swept())
+            if self.converged:
+                return self
+        raise InputError(f"The values still move after {MOST_SWEEPS:,} sweeps. Use a smaller gamma.")
+
+    def check_bounds(self) -> None:
+        """Raise InputError if some value is infinite."""
+        if self.gamma == 1:
+            require_bounded(self.world)
+
     def back_up(self, Q: np.ndarray, states: Among) -> np.ndarray:
         """The values of some states, from the values of their actions. Q has columns for those states alone."""
         raise NotImplementedError
@@ -134,6 +159,10 @@ class Planner(Algorithm):
     def chances(self, Q: np.ndarray) -> np.ndarray:
         """The policy, π[a, s]. Tied actions share the probability."""
         return self.final_policy if self.converged else shared_among(best_actions(Q))
+
+    def greedy(self, V: np.ndarray) -> np.ndarray | None:
+        """While a policy is evaluated: the one that is greedy for the values so far, as in the book's figure 4.1."""
+        return shared_among(best_actions(self.world.look_ahead(V, self.gamma))) if self.evaluates else None
 
     @cached_property
     def final_policy(self) -> np.ndarray:

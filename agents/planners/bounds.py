@@ -46,6 +46,17 @@ def require_bounded(world: World) -> None:
         raise _unbounded(world, doomed, "the agent may never end the episode, and keeps paying")
 
 
+def require_bounded_under(world: World, pairs: np.ndarray) -> None:
+    """Raise if some value is infinite at γ = 1, for a policy that takes these pairs."""
+    ways = Ways(world, pairs)
+    rewarded: dict[int, int] = {}
+    ways.spread(rewarded, ways.entries.s[ways.entries.reward != 0].tolist(), 0)
+    at_rest: dict[int, int] = {}
+    ways.spread(at_rest, [ways.end, *(s for s in world.states if s not in rewarded)], 0)
+    if restless := [s for s in world.states if s not in at_rest]:
+        raise _unbounded(world, restless, "under this policy the episode never ends, and the rewards never stop")
+
+
 def _unbounded(world: World, states: Iterable[int], why: str) -> InputError:
     names = world.name_states(sorted(states))
     return InputError(f"At gamma 1 the values of {names} have no bound: {why}. Use a gamma below 1.")

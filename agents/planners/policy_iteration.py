@@ -21,6 +21,7 @@ class PolicyIteration(Planner):
     title = "Policy iteration"
     summary = "Works out what its policy is worth, then improves the policy, in turns."
     settings = (GAMMA, EVALUATION_SWEEPS, SWEEP, TOLERANCE, TIES)
+    evaluates = True
     pseudocode = (
         OUTCOMES,
         Line("backup", "V(s) ← Σ π(a|s)·Q(s,a)", "was {old}, now {new}").as_headline(),

@@ -9,9 +9,11 @@ import numpy as np
 
 from agents.description import Value
 from agents.learners.base import Learner
-from agents.planners.base import Among
+from agents.planners.base import Among, Planner
+from agents.planners.policy_evaluation import PolicyEvaluation
 from agents.planners.ties import best_actions, ending_soonest, shared_among
 from agents.planners.value_iteration import ValueIteration
+from agents.policies import POLICY_SETTING
 from agents.settings import EPSILON, GAMMA
 from training.engine.jobs import Job, Progress
 from training.engine.learning import Learning
@@ -57,19 +59,28 @@ class ExactTarget:
     world: World
     gamma: float
     epsilon: float
+    policy: Value | None = None  # that a predictor follows
 
     @classmethod
     def of(cls, world: World, learner: type[Learner], settings: Mapping[str, Value]) -> "ExactTarget":
         known = {"gamma": GAMMA.default, "epsilon": EPSILON.default, **learner.fixed_settings, **settings}
+        if "policy" in settings:
+            return cls(world, float(known["gamma"]), 0.0, settings["policy"])
         return cls(world, float(known["gamma"]), float(known["epsilon"]) if learner.on_policy else 0.0)
 
     @property
     def name(self) -> str:
+        if self.policy:
+            return f"the true values, {POLICY_SETTING.shown(self.policy)}"
         return f"best Q at ε = {self.epsilon:g}" if self.epsilon else "Q*"
 
     def solve(self) -> Job[Exact]:
-        planner = SoftValueIteration(self.world, {"gamma": self.gamma})
-        planner.epsilon = self.epsilon
+        planner: Planner
+        if self.policy:
+            planner = PolicyEvaluation(self.world, {"gamma": self.gamma, "policy": self.policy})
+        else:
+            planner = SoftValueIteration(self.world, {"gamma": self.gamma})
+            planner.epsilon = self.epsilon
         planning = Planning(planner, self.world, 0)
         while not planner.converged:
             if planning.halted:
@@ -78,7 +89,7 @@ class ExactTarget:
             yield Progress("Working out the exact values", planning.sweeps)
         best, by_state = ending_soonest(self.world, planner.Q, self.gamma), self.world.by_state
         as_good = best_actions(planner.Q, tolerance=1e-8) if self.gamma == 1 else best
-        return Exact(by_state(planner.Q), by_state(best) > 0, by_state(as_good) > 0)
+        return Exact(by_state(planner.V if self.policy else planner.Q), by_state(best) > 0, by_state(as_good) > 0)
 
 
 class ExactError:
@@ -98,7 +109,9 @@ class ExactError:
         return float(np.sqrt(np.mean(self.errors(estimate)[self.counted] ** 2)))
 
     def wrong_states(self, Q: np.ndarray) -> np.ndarray:
-        """Where an action that the learner counts as greedy is not one of the best."""
+        """Where an action that the learner counts as greedy is not one of the best. A predictor has none."""
+        if self.target.policy:
+            return np.zeros(len(Q), bool)
         greedy = Q.max(axis=1, keepdims=True) == Q
         return (greedy & ~self.exact.as_good).any(axis=1) & self.target.world.acts_in
 

@@ -65,4 +65,4 @@ def _digits_to_tell_apart(values: set[Value]) -> int:
 
 
 def _shown(setting: Setting, value: Value, digits: int) -> str:
-    return value if isinstance(value, str) else f"{setting.symbol} {value:.{digits}g}"
+    return setting.shown(value) if isinstance(value, str) else f"{setting.symbol} {value:.{digits}g}"

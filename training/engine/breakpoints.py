@@ -20,6 +20,8 @@ class Kind(NamedTuple):
     watch: Callable[["Breakpoint", Loop], Watch]  # makes a test that gives the breakpoint on a step where it fires
     needs: tuple[str, ...] = ()  # of "state", "action" and "number"
     may_have: tuple[str, ...] = ()
+    table: str = "Q"  # the name of the estimate that it watches
+    by_state: bool = False  # whether that has no actions
 
 
 @dataclass(frozen=True)
@@ -46,10 +48,11 @@ class Breakpoint:
         number = "" if self.number is None else f"{self.number:,.12g}"
         return kinds[self.kind].sentence.format(
             state=state,
-            action=action,
+            table=kinds[self.kind].table,
+            place=state if kinds[self.kind].by_state else f"{state}, {action}",
             number=number,
             equal=f"of {number}" if number else "other than the usual one",
-            within=f" at {state} {action}" if state else "",
+            within=f" at {state} {'' if kinds[self.kind].by_state else action}".rstrip() if state else "",
         )
 
     def watcher(self, side: Loop) -> Watch | None:
@@ -142,7 +145,7 @@ def _that_step(point: Breakpoint, side: Loop) -> Watch:
 
 KINDS = {
     "enter": Kind("Entering a {noun}", "entering {state}", _entering, ("state",)),
-    "q-change": Kind("A Q value changes", "Q({state}, {action}) changes", _value_changes, ("state",), ("action",)),
+    "q-change": Kind("A {table} value changes", "{table}({place}) changes", _value_changes, ("state",), ("action",)),
     "flip": Kind("A {noun}'s greedy action flips", "the greedy action of {state} flips", _greedy_flips, ("state",)),
     "reward": Kind("A reward", "a reward {equal}", _reward, may_have=("number",)),
     "delta": Kind("|δ| above", "|δ| above {number}", _error_above, ("number",)),
@@ -156,7 +159,17 @@ KINDS = {
 
 def kinds_for(algorithms: Sequence[type[Algorithm]], world: World) -> dict[str, Kind]:
     """The usual kinds that these agents give something to go on, and one for each event that they count."""
-    usual = {name: kind._replace(label=kind.label.format(noun=world.noun)) for name, kind in KINDS.items()}
+    by_state = all(algorithm.tables[0].by == "state" for algorithm in algorithms)
+    table = algorithms[0].tables[0].attribute if by_state else "Q"
+    usual = {
+        name: kind._replace(
+            label=kind.label.format(noun=world.noun, table=table),
+            may_have=tuple(part for part in kind.may_have if not (by_state and part == "action")),
+            table=table,
+            by_state=by_state,
+        )
+        for name, kind in KINDS.items()
+    }
     events = {name: Kind(text.capitalize(), text, _counted) for a in algorithms for name, text in a.events.items()}
     return {
         name: kind

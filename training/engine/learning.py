@@ -58,6 +58,7 @@ class Learning(Loop):
         self.limit = OVERSHOOT * self.largest_value  # a value past this has diverged
         self.taken = 0
         self._last = Step()
+        self.reads_around = False  # set by a watcher that needs each step's values from before its update
         self.forced_reason = Reason.DRIVEN
         self.on_episode: Callable[[int, int, float, str], None] | None = None
 
@@ -93,7 +94,9 @@ class Learning(Loop):
         agent, world, forced, met, limit = self.agent, self.world, self.forced, self.met, 2 * self.limit
         choose, learn, note, looks_ahead = agent.choose, agent.learn, agent.note, agent.needs_next_action
         sample, random, max_steps = world.sample, self.random, agent.max_steps or self.usual_steps
+        self.reads_around = False
         watch, last = watcher(self) if watcher else None, self._last
+        learn = self._read_around_and_learn if self.reads_around else learn
         extend_path = self.path.append
         s2, a2, next_reason, earned = self.state, self.action, self.reason, self.earned
         cut_off, hit, ending = self.began + max_steps, None, None
@@ -161,6 +164,10 @@ class Learning(Loop):
         self.step, self.reason, self.earned, self.last_move = step, next_reason, earned, (a, s2, a2)
         self.state, self.action = (OVER, NO_ACTION) if ending else (s2, a2)
         return hit
+
+    def _read_around_and_learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        self._last.around = self.agent.values_around(s, a, s2, a2)
+        return self.agent.learn(s, a, r, s2, a2, terminal)
 
     def choose_ahead(self) -> None:
         """Fix the next action now, for a partner that copies the moves and needs a′ before its update."""

@@ -38,6 +38,7 @@ class Step:
     delta: float = 0.0  # the largest error
     reason: Reason = Reason.UNKNOWN
     ending: str | None = None
+    around: tuple[float, float, bool] = (0.0, 0.0, False)  # `Learner.values_around`, if a watcher has asked for it
 
 
 Watch = Callable[[Step], object]  # anything true that it returns stops the run on that step

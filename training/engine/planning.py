@@ -9,8 +9,7 @@ import numpy as np
 from agents.description import Table, Value
 from agents.facts import Backup, Fact, Move, Prospect, Write
 from agents.learners.base import Learner
-from agents.planners.base import Planner
-from agents.planners.bounds import require_bounded
+from agents.planners.base import MOST_SWEEPS, Planner
 from agents.state import State
 from training.engine.learning import Learning
 from training.engine.loop import FOREVER, Loop, Series, Standing, Step, Watch, Watcher, Words
@@ -18,7 +17,6 @@ from training.engine.sheets import Numbers, Policy, Tables
 from worlds.errors import InputError
 from worlds.finite import World
 
-MOST_SWEEPS = 200_000
 IMPROVEMENT, SWEEP = "improvement", "sweep"
 CHANGES = Series("Largest change in a sweep", "sweep", lambda log: np.fmax(log.value, 1e-12), ("log",))
 
@@ -120,12 +118,10 @@ class Planning(Loop):
 
     def _end_sweep(self, Q: np.ndarray, V: np.ndarray) -> None:
         agent = self.agent
-        moved = V - agent.V
-        change = float(np.abs(moved, out=moved).max())
-        agent.Q, agent.V, self._sweep, self.cursor = Q, V, None, 0
+        moved, change = agent.take_sweep(Q, V)
+        self._sweep, self.cursor = None, 0
         self.sweeps += 1
         self.since_change += 1
-        agent.end_sweep(moved, change)
         if agent.note:
             agent.note("sweep", change=change)
         self.log.add(self.sweeps, self.step, change, 0.0, agent.improvements + agent.improvement_due, 0)
@@ -141,7 +137,7 @@ class Planning(Loop):
 
     def _new_walk(self) -> Walk:
         walker = Walker(0, {"epsilon": 0.0}, self.seed)
-        walker.Q = self.world.by_state(self.agent.chances(self.agent.Q)).tolist()
+        walker.Q = self.world.by_state(self.agent.final_policy).tolist()
         walk = Walk(walker, self.world, self.seed)
         walk.step, walk.finished = self.step, self.finished
         return walk
@@ -184,7 +180,8 @@ class Planning(Loop):
         policy = spread(self.agent.chances(Q))
         of_pairs, of_states, chances = self.agent.tables
         sheets = Numbers(of_pairs, spread(Q)), Numbers(of_states, spread(V)), Policy(chances, lambda s: policy[s])
-        return Tables(sheets, policy)
+        greedy = self.agent.final_policy if self.agent.converged else self.agent.greedy(V)
+        return Tables(sheets, policy if greedy is None else spread(greedy))
 
     def position(self) -> str:
         if self.walk:
@@ -228,8 +225,7 @@ class Planning(Loop):
     def _check_bounds(self) -> None:
         self.halted = None
         try:
-            if self.agent.gamma == 1:
-                require_bounded(self.world)
+            self.agent.check_bounds()
         except InputError as error:
             self.halted = str(error)
 

@@ -77,6 +77,8 @@ class Run(Playback):
         if not setting.live:
             raise InputError(f"{name} cannot change in the middle of a run.")
         change = SettingChange(self.step, name, setting.read(value), side)
+        agent = self.loop.sides[side].agent
+        agent.check_change(self.loop.sides[side].world, agent.current_settings() | {name: change.value})
         yield from self._branch(last_action=FOREVER)
         self.forget_after(self.step)
         # Changes at one step are replayed in their order, so only the very last of them can be overwritten.
@@ -91,6 +93,8 @@ class Run(Playback):
     def change_map(self, world: World) -> Job[None]:
         """`world` must be fit to run, and have the same actions."""
         step = yield from self._ready_to_redo()
+        for side in self.loop.sides:
+            side.agent.check_change(world, side.agent.current_settings())
         yield from self._branch(last_action=step + 1)
         self._redo(step)
         if isinstance(last := self._revocable_change(), MapChange) and last.step == step:

@@ -7,6 +7,7 @@ from agents.bandits.base import Strategy
 from agents.description import Algorithm, Setting, Value
 from agents.learners.base import Learner
 from agents.planners.base import Planner
+from agents.policies import POLICY_SETTING
 from training.engine.breakpoints import Kind, kinds_for
 from training.engine.learning import Learning
 from training.engine.loop import Loop
@@ -70,6 +71,8 @@ class AgentSpec:
         settings = dict(self.settings)
         if new.gamma is not None or settings.get("gamma") == old.gamma:
             settings.pop("gamma", None)
+        if settings.get("policy") not in POLICY_SETTING.choices and not old.numbered_like(new):
+            settings.pop("policy", None)  # a policy of the user's own names the old world's states
         return AgentSpec.of(self.algorithm, settings, new)
 
     def start(self, world: World, seed: int) -> Loop:

@@ -112,10 +112,13 @@ def copy_tables(agent: object, tables: Sequence[Table]) -> Tables:
     sheets: list[Sheet] = []
     for table in tables:
         sheets.append(COPIERS[table.role](table, getattr(agent, table.attribute), sheets))
-    return Tables(sheets)
+    given = (getattr(agent, table.attribute) for table in tables if table.role == "policy")
+    return Tables(sheets, next((policy for policy in given if isinstance(policy, np.ndarray)), None))
 
 
-def _policy(table: Table, policy: Callable[[], Callable[[list[float]], Sequence[float]]], earlier: Any) -> Policy:
+def _policy(table: Table, policy: Any, earlier: Sequence[Any]) -> Policy:
+    if isinstance(policy, np.ndarray):
+        return Policy(table, lambda s: policy[s])
     chances, estimate = policy(), earlier[0].array
     return Policy(table, lambda s: chances(estimate[s].tolist()))
 

@@ -10,6 +10,7 @@ from training.engine.interventions import Branch
 from training.engine.run import Run
 from training.engine.setup import SEED, AgentSpec, Setup, is_agent_file
 from training.formats.hand_typed import HandTyped, spelled_as, typed_action, typed_breakpoint
+from training.formats.policyfile import with_policy_read
 from training.formats.schema import LONG_NUMBER, Fields
 from training.students.loading import find_agent
 from worlds.catalogue import BUILT_IN, load_world, parse_world
@@ -58,7 +59,7 @@ class Lesson:
         agents = scene.sections("agents", least=1, most=2)
         seed = int(SEED.read(scene.get("seed", object, SEED.default)))
         world = self._world(seed)
-        specs = tuple(_agent(agent, locate or str, world) for agent in agents)
+        specs = tuple(_agent(agent, locate or str, world, self.path.parent) for agent in agents)
         setup = Setup(world, specs, seed, scene.get("same_moves", bool, False))
         moves = {step: typed_action(move, world, scene) for step, move in enumerate(scene.get("moves", list, []), 1)}
         run = Run(setup, Branch(actions=moves))
@@ -87,7 +88,7 @@ def _read_toml(path: Path) -> dict[str, object]:
     return document
 
 
-def _agent(fields: Fields, locate: Callable[[str], str], world: World) -> AgentSpec:
+def _agent(fields: Fields, locate: Callable[[str], str], world: World, folder: Path) -> AgentSpec:
     fields.only(["name", "settings"])
     name = fields.get("name", str)
     algorithm = find_agent(locate(name) if is_agent_file(name) else spelled_as(name, ALGORITHMS))
@@ -96,7 +97,7 @@ def _agent(fields: Fields, locate: Callable[[str], str], world: World) -> AgentS
     settings = {spelled_as(setting, known): value for setting, value in typed.items()}
     if len(settings) < len(typed):
         raise fields.error(f"a setting of {name} is given twice")
-    return AgentSpec.of(algorithm, settings, world)
+    return AgentSpec.of(algorithm, with_policy_read(settings, world, folder), world)
 
 
 def built_in_lessons() -> list[Lesson]:

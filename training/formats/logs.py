@@ -117,7 +117,14 @@ class StepLog:
             elif isinstance(fact, Imagined):
                 self.write([*self._row("plan", fact, False), fact.delta])
             elif isinstance(fact, Error) and self.waiting:
+                self._pass_over_those_before(fact.s)
                 self.write([*self.waiting.popleft(), fact.delta, *map(numbers.get, self.side.agent.log_columns)])
+
+    def _pass_over_those_before(self, s: int) -> None:
+        """A visit can go without an update, as a later one does under first-visit Monte Carlo."""
+        key = key_cells(self.side.world, s)
+        while len(self.waiting) > 1 and self.waiting[0][3 : 3 + len(key)] != key:
+            self.write([*self.waiting.popleft(), ""])
 
     def _row(self, kind: str, step: Move | Imagined, truncated: bool) -> list[object]:
         here, there = key_cells(self.side.world, step.s), key_cells(self.side.world, step.s2)

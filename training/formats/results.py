@@ -40,6 +40,7 @@ def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
         rows = zip(world.actions, world.chances, pulls, wins, tables["mean"][0].tolist())
         return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *rows]}
     files: dict[str, Rows] = {}
+    best = tables.chosen if tables.estimate.table.by == "pair" else None  # a predictor's policy is given, not best
     for sheet in tables.sheets:
         if isinstance(sheet, Numbers | Traces):
             name = "e" if isinstance(sheet, Traces) and "e" not in files else sheet.table.attribute.lower()
@@ -49,7 +50,7 @@ def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
             if sheet.table.by == "pair":
                 files[name] = _rows_by_pair(world, array)
             else:
-                files[name] = _rows_by_state(world, COLUMN_BY_ROLE[sheet.table.role], array, tables.chosen)
+                files[name] = _rows_by_state(world, COLUMN_BY_ROLE[sheet.table.role], array, best)
     return files
 
 

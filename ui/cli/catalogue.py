@@ -1,9 +1,6 @@
 """The `list` command."""
 
-from agents.bandits.base import Strategy
-from agents.learners.base import Learner
-from agents.planners.base import Planner
-from agents.registry import ALGORITHMS, names_of
+from agents.registry import ALGORITHMS, FAMILIES, names_of
 from ui.cli.arguments import SETTINGS
 from worlds.catalogue import BUILT_IN
 
@@ -15,7 +12,7 @@ def list_all() -> None:
         for name, world in BUILT_IN.items():
             if world.group == group:
                 print(f"    {name:<24}{world.summary}")
-    for heading, family in (("Learners", Learner), ("Planners", Planner), ("Bandit strategies", Strategy)):
+    for family, heading in FAMILIES.items():
         print(f"\n{heading}")
         for name in names_of(family):
             algorithm = ALGORITHMS[name]

@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, closing, nullcontext
 from agents.bandits.base import Strategy
 from training.engine.jobs import Job, T, finish
 from training.engine.setup import DEFAULT_SEED, AgentSpec, Setup
+from training.formats.policyfile import with_policy_read
 from training.formats.result_folder import ResultFolder
 from training.students.loading import find_agent
 from worlds.catalogue import load_world
@@ -33,7 +34,9 @@ def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | N
         needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"
         raise InputError(f"{algorithm.name} needs {needs}.")
     place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
-    return Setup(place, (AgentSpec.of(algorithm, arguments.settings, place),), seed_of(arguments))
+    return Setup(
+        place, (AgentSpec.of(algorithm, with_policy_read(arguments.settings, place), place),), seed_of(arguments)
+    )
 
 
 def out_folder(arguments: Namespace, names: Iterable[str]) -> AbstractContextManager[ResultFolder | None]:

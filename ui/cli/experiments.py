@@ -6,6 +6,7 @@ from agents.bandits.base import Strategy
 from agents.registry import names_of
 from training.analysis.bandit_runs import BanditCurves, play_bandit
 from training.analysis.comparison import Comparison, parse_values
+from training.formats.policyfile import with_policy_read
 from training.formats.result_folder import ResultFolder
 from training.formats.results import curve_rows, write_csv
 from training.students.loading import agents_sharing
@@ -57,7 +58,7 @@ def compare(arguments: Namespace) -> None:
             raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
         vary[name] = parse_values(name, values)
     world = load_world(arguments.world or "maze")
-    agents = agents_sharing(arguments.agent or ["sarsa-lambda"], arguments.settings, world)
+    agents = agents_sharing(arguments.agent or ["sarsa-lambda"], with_policy_read(arguments.settings, world), world)
     comparison = Comparison(world, agents, vary, arguments.runs, arguments.episodes, seed_of(arguments))
     pictures = ["curves.png", "heatmap.png"] if heat_maps(comparison) else ["curves.png"]
     with out_folder(arguments, ["curves.csv", *pictures]) as out:

@@ -15,6 +15,7 @@ from training.engine.playback import HistoryLost
 from training.engine.run import Run
 from training.engine.setup import Setup
 from training.formats.files import check_writable
+from training.formats.policyfile import with_policy_read
 from training.formats.recognition import check_can_save
 from training.formats.result_folder import INDEX, ResultFolder
 from training.formats.results import result_files
@@ -41,7 +42,7 @@ def train(arguments: Namespace) -> None:
     with _kept(run, arguments) as hold_signals:
         if arguments.resume:
             run.loop.check_values()
-            for name, value in arguments.settings.items():
+            for name, value in with_policy_read(arguments.settings, run.loop.world).items():
                 with_progress(run.change_setting(name, value))
         with_progress(_go_on(run, arguments.steps, episodes, hold_signals()))
 

@@ -1,13 +1,12 @@
 """What train, export and solve print about a run."""
 
-import numpy as np
-
 from training.analysis.advice import Advice, diverged, hiding
 from training.analysis.frames import capture
 from training.engine.learning import Learning
 from training.engine.loop import Loop
 from training.engine.planning import Planning
 from training.engine.run import Run
+from training.engine.sheets import Tables
 from training.formats.result_folder import ResultFolder
 from ui.cli.common import report_files
 from ui.text.numbers import counted, precise
@@ -19,7 +18,7 @@ def report(run: Run, results: ResultFolder | None) -> None:
     for side, frame in zip(run.loop.sides, capture(run).agents):
         print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
         if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20:
-            print(_policy(world, frame.tables.estimate.array))
+            print(_policy(world, frame.tables))
         if advice := hiding(frame):
             print(_with_flags(advice))
     report_files(results)
@@ -56,13 +55,15 @@ def _summary(side: Loop) -> str:
     return text
 
 
-def _policy(world: Grid, Q: np.ndarray) -> str:
+def _policy(world: Grid, tables: Tables) -> str:
     """The map, with the greedy action in each cell: · where all are tied, and the first where some are."""
 
+    best = tables.best(range(world.size))
+
     def symbol(s: int) -> str:
-        cell, values = world.cells[s], Q[s][world.offered[s]]
+        cell, values = world.cells[s], best[s][world.offered[s]]
         if len(values) > 1:
-            return "·" if values.min() == values.max() else world.symbols[Q[s].argmax()]
+            return "·" if values.all() else world.symbols[best[s].argmax()]
         return cell.symbol if isinstance(cell, Special) else cell if isinstance(cell, str) else "$"
 
     cells = [symbol(s) for s in range(world.size)]

@@ -37,12 +37,17 @@ class ViewState:
     all_rows: bool = False
     order: str = "touched"
     traces_as_used: bool = False  # in the update, rather than after the decay
+    path_ahead: bool = False  # whether the forward view has put the path ahead of its visit in the episode's place
     true_chances: bool = False
     limit: float | None = None  # the value with the strongest tint, where it is not each table's own
     hover: Spot | None = None
     selected: Spot | None = None
     breakpoints: set[int] = field(default_factory=set)
     wrong: set[tuple[str, int, int | None]] = field(default_factory=set)  # where a check found a difference
+
+    @property
+    def shows_path(self) -> bool:
+        return self.path_ahead or "path" in self.layers
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class _Numbers(Formatter):
         if (
             key in ("delta", "step")
             and isinstance(value, float)
-            and is_rounding(value, numbers.get("old", numbers.get("q")))
+            and is_rounding(value, numbers.get("old", numbers.get("q", numbers.get("v"))))
         ):
             return ALMOST_0
         return value
@@ -144,7 +144,7 @@ def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
         return []
     shown, move = record.shown, record.first(Move)
     error = next(iter(headline.all(Error)), None) if headline else None
-    bootstraps = headline and error and "next_q" in headline.numbers
+    bootstraps = headline and error and {"next_q", "next_v"} & headline.numbers.keys()
     notes = ["s′ is terminal, so it is worth 0."] if bootstraps and move and move.terminal else []
     writes = record.all(Write)
     if not (changes := [write for write in writes if write.shows]):
@@ -158,7 +158,7 @@ def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
         for entry in shown[since:]
         if not entry.all(Imagined)
         for w in entry.all(Write)
-        if about and (w.s, w.a) == (about.s, about.a)
+        if about and w.s == about.s and w.a in (None, about.a)
     ]
     own = [write for write in own if write.table == own[0].table] or changes[:1]
     first, before, after = own[0], own[0].before, own[-1].after

@@ -82,7 +82,7 @@ class FeatureView(WorldView):
     def draw_marks(self, sketch: Sketch, frame: AgentFrame, viewing: ViewState) -> None:
         if "traces" in viewing.layers:
             self._footprints(sketch, frame)
-        if "path" in viewing.layers:
+        if viewing.shows_path:
             for s, s2 in dict.fromkeys(pairwise(frame.standing.path)):
                 self._arrow(sketch, PATH, s, s2, sketch.colours.success)
         self._step(sketch, frame, viewing)

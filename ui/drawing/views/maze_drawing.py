@@ -143,7 +143,7 @@ class MazeDrawing:
     def _path(self) -> None:
         """Off the cells' middles, where the numbers and arrows are. A jump or a fall is dashed."""
         path, at = self.frame.standing.path, (0.3, 0.3) if self.cell >= DETAILED else (0.5, 0.5)
-        for s, s2 in dict.fromkeys(pairwise(path)) if "path" in self.layers else ():
+        for s, s2 in dict.fromkeys(pairwise(path)) if self.viewing.shows_path else ():
             (row, col), (row2, col2) = self.world.place(s), self.world.place(s2)
             ends = *self.view.point(s, *at), *self.view.point(s2, *at)
             if s != s2:

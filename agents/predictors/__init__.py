@@ -1,0 +1,1 @@
+"""Agents that follow a given policy, and learn what each state is worth under it."""
