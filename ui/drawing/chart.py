@@ -1,13 +1,13 @@
 """Charts, and how the window draws them. A full matplotlib draw would take most of a frame, so it serves files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import ceil, floor
 
 import numpy as np
 
 from ui.drawing.sketch import Sketch
-from ui.drawing.theme import LEVELS, mix, round_up
+from ui.drawing.theme import LEVELS, Theme, mix, round_up
 from ui.text.numbers import compact, precise
 
 
@@ -18,6 +18,8 @@ class Curve:
     label: str = ""
     band: tuple[np.ndarray, np.ndarray] | None = None
     colour: int = 0
+    dots: bool = False  # whether each point is marked
+    joined: bool = True
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Chart:
     curves: list[Curve] = field(default_factory=list)
     scale: str = "linear"  # "log", or "symlog" for values that dive far below zero
     cursor: float | None = None
+    x_names: Sequence[str] = ()  # for x = 1, 2, …, in place of numbers
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
     low, high = float(heights.min()), float(heights.max())
     margin = 0.06 * (high - low) if high - low > 1e-9 * abs(high) else 0.5 * abs(high) or 0.5
     low, high = low - margin, high + margin
-    last = max(4.0, chart.cursor or 0, *(float(curve.x[-1]) for curve in curves))
+    last = max(4.0, chart.cursor or 0, *(float(curve.x[-1]) + bool(chart.x_names) for curve in curves))
 
     def pixels(x: np.ndarray, y: np.ndarray) -> list[float]:
         known = np.isfinite(y)
@@ -87,23 +90,33 @@ def draw_chart(sketch: Sketch, chart: Chart, box: Box) -> Callable[[float], floa
         sketch.line(0, (left, y, right, y), mix(colours.page, colours.rule, 0.6))
         sketch.text(3, left - 4, y, compact(value), colours.faint, theme.small, "e")
     free = right - theme.measure(chart.x_label, theme.small, False) - theme.small
-    for value in _ticks(0, last, (right - left) / (3.5 * theme.small), whole=True):
+    for value, name in _x_ticks(chart, last, right - left, theme):
         if (x := left + value / last * (right - left)) < free:
-            sketch.text(3, x, bottom + 0.55 * theme.line, compact(value), colours.faint, theme.small)
+            sketch.text(3, x, bottom + 0.55 * theme.line, name, colours.faint, theme.small)
     for curve in curves:
         colour = colours.lines[curve.colour % len(colours.lines)]
         if curve.band and len(edge := pixels(curve.x, curve.band[0]) + pixels(curve.x[::-1], curve.band[1][::-1])) > 4:
             sketch.polygon(0, edge, mix(colours.page, colour, 0.2))
-        if len(points := pixels(curve.x, curve.y)) > 2:
+        points = pixels(curve.x, curve.y)
+        if curve.joined and len(points) > 2:
             sketch.line(
                 2, points, colour, 2 if len(points) < 160 or curve.band else 1, curve.colour >= len(colours.lines)
             )
-        else:
-            sketch.icon(2, points[0], points[1], "dot", 9, colour)
+        if curve.dots or len(points) == 2:
+            reach = 3 if len(points) < 100 else 1.5
+            for x, y in zip(points[::2], points[1::2]):
+                sketch.rectangle(2, (x - reach, y - reach, x + reach, y + reach), colour)
     if chart.cursor is not None:
         x = left + chart.cursor / last * (right - left)
         sketch.line(2, (x, top, x, bottom), colours.ink, dashed=True)
     return lambda x: (x - left) / (right - left) * last
+
+
+def _x_ticks(chart: Chart, last: float, width: float, theme: Theme) -> Sequence[tuple[float, str]]:
+    if not chart.x_names:
+        return [(value, compact(value)) for value in _ticks(0, last, width / (3.5 * theme.small), whole=True)]
+    widest = max(theme.measure(name, theme.small, False) for name in chart.x_names) + theme.small / 2
+    return [*enumerate(chart.x_names, 1)][:: ceil(widest * last / width)]
 
 
 def _value_ticks(scale: str, low: float, high: float, most: float) -> list[float]:

@@ -14,6 +14,8 @@ from ui.drawing.chart import Chart, Curve, HeatMap
 from worlds.finite import World
 
 MOST_POINTS = 600
+MOST_NAMED, MOST_DOTS = 25, 120
+GREY = 4  # among the colours of lines
 
 
 def agent_labels(agents: Sequence[AgentFrame]) -> list[str]:
@@ -57,6 +59,29 @@ def error_charts(agents: Sequence[AgentFrame]) -> list[Chart]:
         for colour, agent in enumerate(agents)
         if agent.exact and len(points := np.array(agent.exact.points))
     ]
+
+
+def true_value_charts(agents: Sequence[AgentFrame], true_values: Sequence[np.ndarray | None]) -> list[Chart]:
+    """Each predictor's estimates against the true values: state by state, or in order of size where they are many."""
+    names, known = agent_labels(agents), [values for values in true_values if values is not None]
+    world = agents[0].world
+    if not known or any(len(values) != world.size for values in known):
+        return []
+    states, few = np.array(world.states), len(world.states) <= MOST_NAMED
+    if not few:
+        states = states[known[0][states].argsort(kind="stable")]
+    stride = 1 + len(states) // MOST_DOTS
+    x, states = np.arange(1, len(states) + 1)[::stride], states[::stride]
+    curves = [Curve(x, known[0][states], "true", colour=GREY)]
+    if not np.array_equal(known[0], known[-1]):
+        curves.append(Curve(x, known[-1][states], "true, for the second", colour=GREY - 1))
+    for colour, (agent, values) in enumerate(zip(agents, true_values)):
+        if values is not None:
+            label = names[colour] if len(agents) > 1 else "estimate"
+            curves.append(Curve(x, agent.tables.estimate.array[states], label, colour=colour, dots=True, joined=few))
+    if few:
+        return [Chart("V against the true values", "", curves, x_names=[world.label(s)[:10] for s in states])]
+    return [Chart("V against the true values, lowest first", "states", curves)]
 
 
 def _stairs(points: Sequence[tuple[float, float]], first: float, end: int, colour: int) -> Curve:

@@ -111,7 +111,8 @@ def charts_figure(charts: Sequence[Chart | HeatMap]) -> Figure:
         for curve in chart.curves:
             colour = LIGHT.lines[curve.colour % len(LIGHT.lines)]
             dashes = ("-", "--", ":", "-.")[curve.colour // len(LIGHT.lines) % 4]
-            axes.plot(curve.x, curve.y, color=colour, ls=dashes, lw=1.3, label=curve.label.replace("$", r"\$"))
+            style: dict[str, Any] = {"ls": dashes if curve.joined else "", "marker": "o" if curve.dots else "", "ms": 4}
+            axes.plot(curve.x, curve.y, color=colour, lw=1.3, **style, label=curve.label.replace("$", r"\$"))
             if curve.band:
                 axes.fill_between(curve.x, *curve.band, color=colour, alpha=0.18, lw=0)
         # Early bands are huge, and would otherwise set the scale.
@@ -119,6 +120,8 @@ def charts_figure(charts: Sequence[Chart | HeatMap]) -> Figure:
         axes.set(xlabel=chart.x_label, yscale=chart.scale)
         if chart.scale != "linear" and len(means):
             axes.set_ylim(means.min() - 0.3 * abs(means.min()), means.max() + 0.3 * abs(means.max()))
+        if chart.x_names:
+            axes.set_xticks(range(1, len(chart.x_names) + 1), chart.x_names, parse_math=False, size="small")
         axes.grid(alpha=0.3)
         axes.spines[["top", "right"]].set_visible(False)
         if index == 1 and 0 < sum(bool(curve.label) for curve in chart.curves) <= 32:

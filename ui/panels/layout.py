@@ -54,6 +54,17 @@ def arrange(agents: list[Needs], shown: Collection[str], theme: Theme, width: in
     return max(choices, key=picture_height)
 
 
+def beside_a_guest(agents: list[Needs], theme: Theme, width: int, height: int, sliders: int) -> Boxes:
+    """One large panel on the right. The pictures share the left, with the tables too where one agent leaves room."""
+    edge = max(0.27 * width, min(width - 56 * theme.size, 0.42 * width))
+    foot = height - sliders
+    boxes = {"guest": (edge, 0, width, height), "sliders": (0, foot, edge - GAP, height)}
+    picture = max(edge / agents[0].aspect + 3 * theme.line, 0.4 * foot)
+    if len(agents) == 1 and foot - picture > 8 * theme.line and edge > 0.75 * agents[0].tables:
+        return boxes | {"world 0": (0, 0, edge - GAP, picture), "tables 0": (0, picture, edge - GAP, foot)}
+    return boxes | {name: box for name, box in _in_rows(len(agents), edge, foot, 0).items() if name.startswith("world")}
+
+
 def _strip(shown: Collection[str], width: float, top: float, bottom: float, sliders: float) -> Boxes:
     middle = width * (1 if "step" not in shown else 0.42 if "charts" in shown or sliders else 0)
     boxes = {

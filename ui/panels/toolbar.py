@@ -12,7 +12,11 @@ class Toolbar(ttk.Frame):
         self.bind("<Configure>", lambda _: self.fit())
 
     def fit(self) -> None:
-        widths = {child: child.winfo_reqwidth() + 6 for child in self.winfo_children() if isinstance(child, tk.Widget)}
+        widths = {
+            child: child.winfo_reqwidth() + 6
+            for child in self.winfo_children()
+            if isinstance(child, tk.Widget) and (child.winfo_manager() or child in self.spare)
+        }
         excess = sum(widths.values()) + 16 - self.winfo_width()
         for widget in self.spare:
             if excess > 0:

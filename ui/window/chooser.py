@@ -78,8 +78,8 @@ class SetupChooser:
             bar.spare.append(label := ttk.Label(bar, text=text))
             label.grid(row=0, column=2 * column, padx=(0, 4))
             box.grid(row=0, column=2 * column + 1, padx=(0, 8))
-        self.commands.button(bar, "settings", text="Settings…").grid(row=0, column=4)
-        bar.columnconfigure(5, weight=1)
+        self.commands.button(bar, "settings", text="Settings…").grid(row=0, column=5)
+        bar.columnconfigure(6, weight=1)
 
     def _worlds(self) -> list[Group]:
         first, *others = dict.fromkeys(entry.group for entry in BUILT_IN.values())
@@ -198,7 +198,9 @@ class SetupChooser:
 
         def accept(typed: dict[str, str]) -> None:
             new_seed = int(SEED.read(typed.pop("seed")))
-            changed = {n: v for n, v in algorithm.read_settings(typed).items() if v != agent.settings[n]}
+            changed = {
+                n: v for n, v in algorithm.read_settings(agent.settings | typed).items() if v != agent.settings[n]
+            }
             if new_seed == seed and all(algorithm.setting(name).live for name in changed):
                 for name, value in changed.items():
                     self.session.change_setting(name, value, side)
@@ -210,7 +212,7 @@ class SetupChooser:
             self.restart(replace(setup, agents=tuple(agents), seed=new_seed))
 
         fields = [
-            *(Field.of(setting, agent.settings[setting.name]) for setting in algorithm.settings),
+            *(Field.of(setting, agent.settings[setting.name]) for setting in algorithm.settings if setting.in_form),
             Field.of(SEED, seed),
         ]
         restarts = ", ".join(setting.name for setting in (*algorithm.settings, SEED) if not setting.live)

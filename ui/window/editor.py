@@ -60,7 +60,7 @@ class Editor:
             Command("change", "A change at a set step…", self.ask_change, "Edit", enabled=has_map),
             Command("random maze", "New random maze…", partial(ask_random, commands.root, chooser.use_world), "Edit"),
         )  # fmt: skip
-        workspace.retouch = self._with_draft
+        workspace.retouches.append(self._with_draft)
         shown.on_new_run.append(self._forget)
 
     @property

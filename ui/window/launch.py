@@ -17,8 +17,10 @@ from ui.window.help import add_help
 from ui.window.hints import Hints
 from ui.window.inspector import Inspector
 from ui.window.pointer import Pointer
+from ui.window.policy import PolicyChooser
 from ui.window.student import Student
 from ui.window.transport import Transport
+from ui.window.true_values import TrueValues
 
 
 class Window(App):
@@ -37,6 +39,8 @@ class Window(App):
         self.driving.add_switch()
         self.debugger = Debugger(commands, shown, session, playing, workspace, messages)
         self.inspector = Inspector(commands, shown, session, playing, workspace)
+        self.true_values = TrueValues(shown, session, workspace)
+        self.policy = PolicyChooser(commands, shown, session, messages)
         self.editor = Editor(commands, shown, session, workspace, chooser, messages)
         self.pointer = Pointer(commands, shown, session, playing, workspace, self.status, self.debugger, self.inspector)
         self.display = Display(self, commands, shown, session, playing, workspace, self.notice, self.preferences)
@@ -44,8 +48,10 @@ class Window(App):
         self.hints = Hints(shown, session, playing, self.notice, self.lesson_card, chooser, self.transport)
         add_help(commands, self.view)
         self.autosave.draft, self.files.on_draft = self.editor.unfinished, self.editor.take_up
+        self.pointer.click_takers += [self.policy.takes_click]
         self.display.on_dress = self.toolbar.fit
         chooser.build_toolbar(self.toolbar)
+        self.policy.build_toolbar(self.toolbar)
         self.transport.build_bars(self.toolbar, self.view)
 
         self.protocol("WM_DELETE_WINDOW", self.close)

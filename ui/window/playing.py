@@ -35,7 +35,8 @@ class Playing:
         self.destination: Destination | None = None
         self.seconds_played = 0.0  # on steps not taken before, in all runs
         self._clock = self._last_played = 0.0
-        session.on_stop, session.before_showing = self.pause, self._wait_for_driver
+        session.on_stop = self.pause
+        session.before_showing.append(self._wait_for_driver)
 
     @property
     def on(self) -> bool:

@@ -1,6 +1,7 @@
 """What pointing at a state or an action does, with the mouse or with the keys."""
 
 import tkinter as tk
+from collections.abc import Callable
 from functools import partial
 
 import ttkbootstrap as ttk
@@ -39,6 +40,7 @@ class Pointer:
     ) -> None:
         self.commands, self.shown, self.session, self.playing = commands, shown, session, playing
         self.workspace, self.status, self.debugger, self.inspector = workspace, status, debugger, inspector
+        self.click_takers: list[Callable[[Spot], bool]] = []  # modes that use clicks; each says whether it did
         self.viewing = viewing = workspace.viewing
         self.menu: tk.Menu = ttk.Menu(commands.root)
         for side, panels in enumerate(workspace.agents):
@@ -79,7 +81,7 @@ class Pointer:
         is_next = spot.state == agent.standing.acts_from and spot.action in agent.world.actions_of(spot.state)
         if is_next and spot.action is not None and (self.playing.driving or self.workspace.picture.click_acts):
             self.playing.drive(spot.action)
-        elif self.workspace.picture.has_history:
+        elif not any(takes(spot) for takes in self.click_takers) and self.workspace.picture.has_history:
             self.inspector.explain(spot, self.shown.side)
 
     def _click_pointed(self) -> None:

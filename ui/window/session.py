@@ -27,7 +27,7 @@ class Session:
         self.events: deque[Event] = deque()
         self.wake: Callable[[], None] = lambda: None
         self.on_stop: Callable[[], None] = lambda: None  # after a failure or a change of run
-        self.before_showing: Request = lambda run: None
+        self.before_showing: list[Request] = []  # what each frame needs besides the job's own work
         self.side = 0  # the agent that the line keys and the explanation follow
         self.hand_work = 0  # counts what the user has put into this run
         self._untold: list[Event] = []
@@ -104,7 +104,8 @@ class Session:
     def _then_show(self, job: Job[object]) -> Job[None]:
         try:
             yield from job
-            yield from self.before_showing(self.run) or ()
+            for work in self.before_showing:
+                yield from work(self.run) or ()
             self.frame = capture(self.run)
         finally:
             told, self._untold = self._untold, []

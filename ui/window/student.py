@@ -10,7 +10,7 @@ import ttkbootstrap as ttk
 
 from agents.description import Algorithm
 from agents.learners.base import Learner
-from agents.registry import ALGORITHMS
+from agents.registry import ALGORITHMS, names_of
 from agents.settings import TRACE
 from training.analysis.frames import Frame
 from training.engine.jobs import Job, Progress
@@ -112,7 +112,7 @@ class Student:
         self.path = self.path or self._pick()
         if not self.path:
             return
-        names = [name for name, a in ALGORITHMS.items() if issubclass(a, Learner) and not a.updates_are_random]
+        names = [name for name in names_of(Learner) if not getattr(ALGORITHMS[name], "updates_are_random", False)]
         fields = [
             Field("against", "Against", self.against[0], "The algorithm that you meant to write.", names),
             Field(

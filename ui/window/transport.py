@@ -61,10 +61,10 @@ class Transport:
         self.goal_button = button(top, "goal", text="Next goal")
         train_button = button(top, "train", text="Train…")
         top.spare += [train_button, self.drive_button, self.goal_button]
-        for column, widget in enumerate((self.drive_button, self.goal_button, train_button), 6):
+        for column, widget in enumerate((self.drive_button, self.goal_button, train_button), 7):
             widget.grid(row=0, column=column, padx=(4, 0))
         self.speed = SpeedControl(top, self._speed_changed)
-        self.speed.grid(row=0, column=9, padx=(12, 0))
+        self.speed.grid(row=0, column=10, padx=(12, 0))
         self.speed.set_speed(self.preferences.speed)
 
         bar = ttk.Frame(self.commands.root, padding=(8, 4, 8, 2))

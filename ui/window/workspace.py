@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from functools import reduce
 
 import ttkbootstrap as ttk
 
@@ -12,7 +13,7 @@ from ui.drawing.theme import value_limit
 from ui.drawing.views.base import WorldView
 from ui.panels.agent import AgentPanels, put
 from ui.panels.charts import ChartPanel
-from ui.panels.layout import Box, arrange
+from ui.panels.layout import Box, arrange, beside_a_guest
 from ui.panels.root import Root
 from ui.panels.sliders import Sliders
 from ui.panels.step import StepPanel
@@ -26,7 +27,9 @@ class Workspace(ttk.Frame):
         super().__init__(root)
         self.view, self.viewing, self.shown, self.density = root.view, root.view.viewing, shown, root.density
         self.panels = set(PANELS)  # those on show
-        self.retouch: Callable[[AgentFrame], AgentFrame] = lambda agent: agent
+        self.retouches: list[Callable[[AgentFrame], AgentFrame]] = []  # what features put in the pictures' frames
+        self.guest: tk.Widget | None = None  # a panel that takes the place of the tables, the charts and the step
+        self._guest_shown: tk.Widget | None = None
         self.agents = [AgentPanels(self, self.view) for _ in range(2)]
         self.sliders = Sliders(self, change_setting)
         self.chart_tabs, self.step_tabs = ttk.Notebook(self), ttk.Notebook(self)
@@ -58,7 +61,7 @@ class Workspace(ttk.Frame):
         agents = self.shown.frame.agents
         self._in_use = self.agents[: len(agents)]
         for panels, agent in zip(self.agents, agents):
-            panels.take(self.retouch(agent))
+            panels.take(reduce(lambda frame, retouch: retouch(frame), self.retouches, agent))
 
     def paint(self, waiting: bool) -> None:
         agents, followed = self.shown.frame.agents, self.shown.agent
@@ -80,7 +83,12 @@ class Workspace(ttk.Frame):
         theme, needs = self.view.theme, [panels.needs() for panels in self._in_use]
         sliders = self.sliders.rows * round(max(1.3 * theme.line, 23 * self.density))
         boxes = arrange(needs, self.panels, theme, self.winfo_width(), self.winfo_height(), sliders)
+        if self.guest:
+            boxes = beside_a_guest(needs, theme, self.winfo_width(), self.winfo_height(), sliders)
         if boxes != self._boxes:
+            if guest := self.guest or self._guest_shown:
+                put(guest, boxes.get("guest"))
+            self._guest_shown = self.guest
             self._boxes = boxes
             for index, panels in enumerate(self.agents):
                 panels.place(boxes.get(f"world {index}"), boxes.get(f"tables {index}"))
