@@ -6,6 +6,7 @@ import numpy as np
 
 from agents.description import Algorithm, Table, Value
 from agents.facts import Begin, Choice, Move
+from training.analysis.episode import Episode, EpisodeSteps
 from training.analysis.exact import ExactError
 from training.analysis.provenance import Provenance, Update
 from training.engine.breakpoints import Breakpoint
@@ -58,6 +59,7 @@ class AgentFrame:
     halted: str | None = None
     exact: ExactView | None = None
     history: History | None = None
+    episode: Episode | None = None  # gathered only for the forward view
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,14 @@ def _agent_frame(run: Run, side: Loop, record: Record | None) -> AgentFrame:
     tables, standing = record.tables if record and record.tables else side.tables(), side.standing()
     if record and not record.first(Move) and (before_the_move := record.first(Begin) or record.first(Choice)):
         standing = standing._replace(agent_at=before_the_move.s, next_start=None)
-    exact = history = None
+    exact = history = episode = None
     for seen in run.observers:
         if isinstance(seen, ExactError) and seen.side is side and seen.target.world == side.world:
             exact = _exact_view(seen, tables.estimate.array, run.step)
         elif isinstance(seen, Provenance) and seen.side is side and seen.covered >= run.step:
             history = History(seen.table, seen.key, seen.action, seen.initial, seen.updates[:], seen.traces[:])
+        elif isinstance(seen, EpisodeSteps) and seen.side is side:
+            episode = seen.so_far()
     return AgentFrame(
         world=side.world,
         tables=tables,
@@ -123,6 +127,7 @@ def _agent_frame(run: Run, side: Loop, record: Record | None) -> AgentFrame:
         halted=side.halted,
         exact=exact,
         history=history,
+        episode=episode,
     )
 
 

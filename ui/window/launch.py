@@ -13,6 +13,7 @@ from ui.window.driving import Driving
 from ui.window.editor import Editor
 from ui.window.exports import Exports
 from ui.window.files import Files
+from ui.window.forward_view import ForwardView
 from ui.window.help import add_help
 from ui.window.hints import Hints
 from ui.window.inspector import Inspector
@@ -40,6 +41,7 @@ class Window(App):
         self.debugger = Debugger(commands, shown, session, playing, workspace, messages)
         self.inspector = Inspector(commands, shown, session, playing, workspace)
         self.true_values = TrueValues(shown, session, workspace)
+        self.forward_view = ForwardView(commands, shown, session, workspace)
         self.policy = PolicyChooser(commands, shown, session, messages)
         self.editor = Editor(commands, shown, session, workspace, chooser, messages)
         self.pointer = Pointer(commands, shown, session, playing, workspace, self.status, self.debugger, self.inspector)
@@ -48,7 +50,7 @@ class Window(App):
         self.hints = Hints(shown, session, playing, self.notice, self.lesson_card, chooser, self.transport)
         add_help(commands, self.view)
         self.autosave.draft, self.files.on_draft = self.editor.unfinished, self.editor.take_up
-        self.pointer.click_takers += [self.policy.takes_click]
+        self.pointer.click_takers += [self.policy.takes_click, self.forward_view.takes_click]
         self.display.on_dress = self.toolbar.fit
         chooser.build_toolbar(self.toolbar)
         self.policy.build_toolbar(self.toolbar)

@@ -1,0 +1,188 @@
+"""The forward view of one visit beside the backward view, a row for each step that followed it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from training.analysis.forward import Reach, Visit
+from training.analysis.frames import AgentFrame
+from ui.drawing.forward_path import Box, draw_path
+from ui.drawing.sketch import Sketch
+from ui.drawing.theme import mix
+from ui.text.explain import ALMOST_0, is_rounding
+from ui.text.forward import last_return, real_gain, verdict, visit_name
+from ui.text.numbers import precise, short, signed
+
+FILLS, BARS, WORDS = range(3, 6)
+PAD = 6
+# Where each column ends, as a share of the width. The backward view starts at SPLIT.
+N, REACHED, RETURN, WEIGHT, SPLIT, ERROR, SHARE, CREDIT = 0.04, 0.125, 0.445, 0.6, 0.615, 0.715, 0.88, 0.995
+
+
+def visit_of(frame: AgentFrame, index: int) -> Visit:
+    assert frame.episode
+    n, tables = frame.settings.get("n"), frame.tables
+    corrects = getattr(frame.algorithm, "corrects_errors", False)
+    reach = Reach(int(n) if n else None, bool(tables.trace_sheets), corrects, tables.estimate.table.by == "state")
+    return Visit.of(frame.episode, index, reach)
+
+
+def _term(value: float, digits: int = 3) -> str:
+    return f"({precise(value, digits)})" if value < 0 else precise(value, digits)
+
+
+class ForwardDrawing:
+    """`tried` is a λ other than the run's, which changes the left side alone."""
+
+    def __init__(self, sketch: Sketch, frame: AgentFrame, index: int, visit: Visit, tried: float | None) -> None:
+        self.sketch, self.frame, self.index, self.visit, self.tried = sketch, frame, index, visit, tried
+        self.theme, self.colours, self.world = sketch.theme, sketch.colours, frame.world
+        self.table = frame.tables.estimate.table.attribute
+        self.name, self.weights = visit_name(visit, frame.world, self.table), visit.weights(tried)
+        self.size = self.theme.fitted("−0.000 + 0.000 × (−0.000) = −0.00", self.x(RETURN - REACHED), self.theme.size)
+        self.ahead, self.back = self.colours.lines[0], self.colours.lines[2]
+        self.visits: list[tuple[Box, int]] = []  # what can be clicked
+
+    def x(self, share: float) -> float:
+        return share * (self.sketch.width - PAD)
+
+    def draw(self, rows_in_view: Callable[[int, int], range]) -> None:
+        sketch, theme, episode = self.sketch, self.theme, self.frame.episode
+        assert episode
+        words = self._words()
+        scratch = Sketch(theme, sketch.width, sketch.height)
+        foot = sum(scratch.paragraph(PAD, 0, text, "", theme.size, bold) for text, bold in words)
+        foot = max(foot, 3 * theme.line) + 2.6 * theme.line
+        top = max(3.4 * theme.line, min(7.5 * theme.line, 0.24 * sketch.height))
+        self.visits = draw_path(
+            sketch, self.world, episode, self.index, self.visit, self.weights, (0, 2, sketch.width, top)
+        )
+
+        self._headings(top)
+        top += 2.2 * theme.line
+        capacity, count = max(2, int((sketch.height - foot - top) // theme.line)), len(self.visit)
+        rows = rows_in_view(count, capacity if count <= capacity else capacity - 1)
+        for line, k in enumerate(rows):
+            self._row(top + (line + 0.5) * theme.line, k)
+        y = top + len(rows) * theme.line
+        if len(rows) < count:
+            self._others(y + 0.5 * theme.line, rows)
+            y += theme.line
+        sketch.line(
+            FILLS,
+            (self.x(SPLIT) - 3, top - 2.1 * theme.line, self.x(SPLIT) - 3, y + 2.3 * theme.line),
+            self.colours.rule,
+        )
+        y = self._totals(y + 3) + 3
+        for text, bold in words:
+            y = sketch.paragraph(PAD, y, text, self.colours.ink, theme.size, bold)
+
+    def _words(self) -> list[tuple[str, bool]]:
+        visit, record = self.visit, self.frame.record
+        more = [last_return(visit)] if self.tried is None else []
+        if not (record and record.paused_at is not None):  # between two lines, the tables are only partly updated
+            now = self.frame.tables.estimate.at(int(visit.episode.s[0]), int(visit.episode.a[0]))
+            more.append(real_gain(visit, self.name, now))
+        return [
+            (verdict(visit, self.world, self.table, self.tried), visit.views_agree and self.tried is None),
+            (" ".join(more), False),
+        ]
+
+    def _put(
+        self, y: float, cells: Sequence[tuple[float, float, str]], ink: str, size: int, bold: bool = False
+    ) -> None:
+        """Each cell is its start, its end and its text, which stands at the end."""
+        for start, end, text in cells:
+            fitted = self.theme.fitted(text, self.x(end - start) - 3, size, bold)
+            self.sketch.text(
+                WORDS, self.x(end), y, self.theme.cut(text, self.x(end - start), fitted, bold), ink, fitted, "e", bold
+            )
+
+    def _headings(self, y: float) -> None:
+        sketch, theme, reach = self.sketch, self.theme, self.visit.reach
+        backward = "Backward: errors that reached it" if reach.has_traces else "The same, as a sum of errors"
+        for start, end, text, colour in (
+            (0.0, SPLIT, "Forward: the returns ahead of it", self.ahead),
+            (SPLIT, 1, backward, self.back),
+        ):
+            size = theme.fitted(text, self.x(end - start) - PAD, theme.size, True)
+            sketch.text(WORDS, self.x(start) + PAD, y + 0.55 * theme.line, text, colour, size, "w", True)
+        uses_n = reach.n and self.tried is None
+        cells = [
+            (0, N, "n"),
+            (N, REACHED, "reached"),
+            (REACHED, RETURN, f"rewards + γⁿ × {self.table} ahead = Gₙ"),
+            (RETURN, WEIGHT, "weight" if uses_n else "weight (1−λ)λⁿ⁻¹"),
+            (SPLIT, ERROR, "δ + moved" if reach.corrects_errors else "δ"),
+            (ERROR, SHARE, "γᵏ" if reach.n else "trace (γλ)ᵏ" if reach.has_traces else "(γλ)ᵏ"),
+            (SHARE, CREDIT, "α × both"),
+        ]
+        self._put(y + 1.6 * theme.line, cells, self.colours.faint, theme.small)
+
+    def _bar(self, y: float, start: float, end: float, share: float, colour: str) -> None:
+        left, half = self.x(start) + 2 * PAD, 0.38 * self.theme.line
+        if share > 0:
+            box = left, y - half, left + max(1.0, (self.x(end) - left) * min(1.0, share)), y + half
+            self.sketch.rectangle(BARS, box, mix(self.colours.page, colour, 0.42))
+
+    def _row(self, y: float, k: int) -> None:
+        visit, episode, colours, half = self.visit, self.visit.episode, self.colours, self.theme.line / 2
+        if k % 2 == 0:
+            self.sketch.rectangle(FILLS, (0, y - half, self.sketch.width, y + half), colours.floor)
+        weight, share, error = float(self.weights[k]), float(visit.shares[k]), float(visit.errors[k])
+        arithmetic = f"{precise(visit.rewards[k], 3)} + {precise(visit.discounts[k], 3)} × {_term(episode.ahead[k])}"
+        forward = [
+            (0, N, f"{k + 1:,}"), (N, REACHED, self.world.label(int(episode.s2[k]))),
+            (REACHED, RETURN, f"{arithmetic} = {precise(visit.returns[k], 3)}"), (RETURN, WEIGHT, short(weight)),
+        ]  # fmt: skip
+        rounding = is_rounding(error, float(episode.value[k]))
+        credit = ALMOST_0 if rounding and share else signed(visit.credits[k], 3)
+        backward = [
+            (SPLIT, ERROR, ALMOST_0 if rounding else precise(error, 3)),
+            (ERROR, SHARE, short(share)),
+            (SHARE, CREDIT, credit),
+        ]
+        self._put(y, forward, colours.ink if weight else colours.faint, self.size)
+        self._put(y, backward, colours.ink if share else colours.faint, self.size)
+        self._bar(y, RETURN, WEIGHT, weight / self.weights.max(), self.ahead)
+        self._bar(y, ERROR, SHARE, share, self.back)
+
+    def _others(self, y: float, rows: range) -> None:
+        """One line for all the rows out of view, so that what is on show still adds up."""
+        hidden = np.ones(len(self.visit), bool)
+        hidden[rows.start : rows.stop] = False
+        weight = float(self.weights[hidden].sum())
+        mean = (
+            f", averaging {precise(self.weights[hidden] @ self.visit.returns[hidden] / weight, 3)}"
+            if weight > 1e-300
+            else ""
+        )
+        credit = signed(float(self.visit.credits[hidden].sum()), 3)
+        cells = [
+            (0, RETURN, f"the other {hidden.sum():,}{mean}"),
+            (RETURN, WEIGHT, short(weight)),
+            (SPLIT, CREDIT, credit),
+        ]
+        self._put(y, cells, self.colours.faint, self.size)
+        self._bar(y, RETURN, WEIGHT, weight / self.weights.max(), self.ahead)
+
+    def _totals(self, y: float) -> float:
+        visit, line, size = self.visit, self.theme.line, self.theme.size
+        target, what = (
+            visit.target(self.tried),
+            f"the {visit.reach.n}-step return" if visit.reach.n and self.tried is None else "the λ-return",
+        )
+        self.sketch.line(FILLS, (0, y, self.sketch.width, y), self.colours.faint)
+        self._put(y + 0.6 * line, [(0, WEIGHT, f"{what}: Σ weight × Gₙ = {precise(target)}")], self.colours.ink, size)
+        pull = f"α·(G − {self.table}) = {precise(visit.alpha)} × ({precise(target)} − {_term(visit.value, 4)})"
+        self._put(
+            y + 1.7 * line,
+            [(0, WEIGHT, f"{pull} = {signed(visit.forward_total(self.tried))}")],
+            self.ahead,
+            size + 1,
+            True,
+        )
+        self._put(
+            y + 1.7 * line, [(SPLIT, CREDIT, f"in all {signed(visit.backward_total)}")], self.back, size + 1, True
+        )
+        return y + 2.3 * line
