@@ -1,0 +1,92 @@
+"""Which parts of a picture are taken, so that arrows and labels can be put where there is room."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+CELL = 3  # pixels
+
+
+class Box(NamedTuple):
+    middle: complex
+    half: complex  # half of the width and of the height
+
+    @property
+    def edges(self) -> tuple[float, float, float, float]:
+        low, high = self.middle - self.half, self.middle + self.half
+        return low.real, low.imag, high.real, high.imag
+
+    def holds(self, point: complex) -> bool:
+        offset = point - self.middle
+        return abs(offset.real) <= self.half.real and abs(offset.imag) <= self.half.imag
+
+    def reach(self, way: complex) -> float:
+        """How far the border is from the middle, along a way of length 1."""
+        return 1 / max(abs(way.real) / self.half.real, abs(way.imag) / self.half.imag)
+
+
+def beside(point: complex, way: complex, half: complex) -> Box:
+    """The box that touches a point, and lies wholly beyond it in a direction."""
+    across, down = (min(1, max(-1, 2.5 * part)) for part in (way.real, way.imag))
+    return Box(point + complex(across * half.real, down * half.imag), half)
+
+
+class Room:
+    """A coarse map of a picture. Nothing may cover what is solid, and little should cover a line."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+        shape = int(height) // CELL + 1, int(width) // CELL + 1
+        self._solid, self._lines = np.zeros(shape, bool), np.zeros(shape, np.int8)
+
+    def _under(self, box: Box) -> tuple[slice, slice]:
+        left, top, right, bottom = (max(0, int(edge // CELL)) for edge in box.edges)
+        return slice(top, bottom + 1), slice(left, right + 1)
+
+    def _along(self, points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        rows, cols = self._solid.shape
+        down, across = (points.imag // CELL).astype(int), (points.real // CELL).astype(int)
+        return np.minimum(rows - 1, np.maximum(0, down)), np.minimum(cols - 1, np.maximum(0, across))
+
+    def fill(self, box: Box) -> None:
+        self._solid[self._under(box)] = True
+
+    def trace(self, points: np.ndarray, times: int = 1) -> None:
+        """Adds a line, or with −1 takes it away."""
+        self._lines[self._along(points)] += times
+
+    def hindrance(self, curves: np.ndarray) -> np.ndarray:
+        """[curve] → how much lies in its way."""
+        cells = self._along(curves)
+        return 4 * self._solid[cells].sum(axis=1) + np.count_nonzero(self._lines[cells], axis=1)
+
+    def _inside(self, box: Box) -> bool:
+        left, top, right, bottom = box.edges
+        return left >= 0 and top >= 0 and right <= self.width and bottom <= self.height
+
+    def take(self, boxes: Iterable[Box]) -> Box | None:
+        """Fills the free box that covers the fewest lines, with a liking for the earlier ones."""
+        best, least = None, np.inf
+        for rank, box in enumerate(boxes):
+            if rank / 4 >= least:
+                break
+            cells = self._under(box)
+            if self._inside(box) and not np.count_nonzero(self._solid[cells]):
+                cost = rank / 4 + np.count_nonzero(self._lines[cells])
+                if cost < least:
+                    best, least = box, cost
+        if best:
+            self.fill(best)
+        return best
+
+    def take_anyway(self, boxes: Sequence[Box]) -> Box:
+        """For a sign that has to go somewhere."""
+
+        def cost(box: Box) -> float:
+            cells = self._under(box)
+            covered = np.count_nonzero(self._solid[cells]) // 8 + np.count_nonzero(self._lines[cells])
+            return covered if self._inside(box) else np.inf
+
+        self.fill(best := min(boxes, key=cost))
+        return best
