@@ -29,8 +29,15 @@ WORLDS = {
     **{name: load_world(name) for name in ("random-walk", "random-walk-19", "maximization-bias")},
     "student": load_world(PROJECT / "examples" / "student_day.csv"),
     "robot": table(
-        "high,search,high,0.7,2 high,search,low,0.3,2 high,wait,high,1,1 "
-        "low,search,low,0.6,2 low,search,high,0.4,-3 low,wait,low,1,1 low,recharge,high,1,0".split()
+        [
+            "high,search,high,0.7,2",
+            "high,search,low,0.3,2",
+            "high,wait,high,1,1",
+            "low,search,low,0.6,2",
+            "low,search,high,0.4,-3",
+            "low,wait,low,1,1",
+            "low,recharge,high,1,0",
+        ]
     ),
     "ring": table(f"s{i},{a},s{(i + by) % 8},1,{i // 7}" for i in range(8) for a, by in (("on", 1), ("back", -1))),
     "tree": table(f"n{i},{a},n{2 * i + by},1,{i % 3}" for i in range(1, 8) for by, a in enumerate("ab")),
@@ -92,7 +99,7 @@ def test_no_label_lies_over_another_or_over_a_node_and_each_spot_is_found(name, 
         half = sketch.theme.measure(text, font, bold) / 2
         x += half if anchor == "w" else 0
         labels.append((x - half, y - font / 2, x + half, y + font / 2))
-        assert 0 <= x - half and x + half <= size[0], text
+        assert half <= x <= size[0] - half, text
     assert not [pair for pair in combinations(labels, 2) if overlap(*pair)]
     for node in (*scene.nodes, *scene.dots):
         for box in labels:
@@ -224,11 +231,11 @@ def test_zooming_keeps_the_point_under_the_pointer_and_finds_room_for_more_label
     frame = frame_of("tangle")
     view, sketch = draw(frame)
     assert any(word.startswith("No room for") for word in words(sketch))
-    spot = view.beside(Spot(nearest_state(view, (320, 250))), 0, 1)
+    spot = Spot(nearest_state(view, (320, 250)))
     before, missing = view.point_of(spot), view.scene.left_out
     view.zoom(3, before)
     draw(frame, view)
-    assert view.point_of(spot) == pytest.approx(before, abs=25) and view.scene.left_out < missing
+    assert view.point_of(spot) == pytest.approx(before) and view.scene.left_out < missing
     x, y = view.point_of(spot)
     view.pan(10, -20)
     draw(frame, view)
@@ -256,7 +263,7 @@ def test_what_a_large_world_has_no_room_for_is_counted_and_can_be_reached():
     world = table(f"s,a{a},t{k},0.25,1" for a in range(40) for k in range(4))
     frame = frame_of(world, steps=0)
     view, sketch = draw(frame)
-    assert "Not shown: 29 actions and 33 less likely outcomes." in words(sketch)
+    assert "Not shown: 30 actions and 30 less likely outcomes." in words(sketch)
     last = view.beside(Spot(0, 0), -1, 0)
     view.follow(last)
     draw(frame, view)

@@ -8,7 +8,7 @@ from agents.facts import Move
 from training.analysis.frames import AgentFrame
 from ui.drawing.sketch import Sketch
 from ui.drawing.views.graph.diagram import Diagram, outcomes_by_state
-from ui.drawing.views.graph.drawing import GraphDrawing
+from ui.drawing.views.graph.drawing import GraphDrawing, needs_of
 from ui.drawing.views.graph.layout import Layout
 from ui.drawing.views.graph.view import DiagramView
 from ui.drawing.viewstate import Spot, ViewState, touched
@@ -16,9 +16,10 @@ from ui.text.numbers import counted
 from worlds.finite import World
 
 # From left to right: the last state and action, the state on show, its actions, and their outcomes.
-CAME_FROM, CAME_BY, MIDDLE, ACTIONS, OUTCOMES = 0, 0.45, 0.95, 1.65, 2.6
-ROW, ROW_EMS = 0.24, 3.0
-MOST_ROWS = 12
+CAME_FROM, CAME_BY, MIDDLE, ACTIONS, OUTCOMES = 0, 0.45, 0.95, 2.1, 3.1
+ROW = 0.3
+ROW_EMS, VALUED_ROW_EMS = 3.0, 4.2  # a node with a value in it is taller
+MOST_ROWS, MARGIN_EMS = 12, 8
 
 
 class PlainView(DiagramView):
@@ -39,7 +40,7 @@ class PlainView(DiagramView):
 
     @property
     def aspect(self) -> float:
-        return 1.3
+        return 1.5
 
     def follow(self, spot: Spot) -> None:
         self._wanted = spot
@@ -64,13 +65,14 @@ class PlainView(DiagramView):
         move = step.move if step.move and step.move.s2 == s else None
 
         size = self._room(sketch)
-        rows = min(MOST_ROWS, max(2, int(size.imag / (ROW_EMS * sketch.theme.size)) - 1))
+        ems = VALUED_ROW_EMS if needs_of(frame, viewing).state_values else ROW_EMS
+        rows = min(MOST_ROWS, max(2, 1 + int((size.imag / sketch.theme.size - MARGIN_EMS) / ems)))
         actions = self._actions_on_show(frame, s, a, rows)
-        wanted = s, actions, move, rows
+        wanted = s, actions, move, rows, MIDDLE if at is None else CAME_FROM  # a planner makes no moves
         if self._planned is None or self._planned[0] != wanted:
             self._planned = wanted, Backup(self.world, *wanted)
         backup = self._planned[1]
-        scene = self._set_scene(sketch, frame, viewing, (backup.diagram, backup.layout), size)
+        scene = self._set_scene(sketch, frame, viewing, (backup.diagram, backup.layout))
         GraphDrawing(sketch, frame, viewing, scene, self.shift).draw()
         self._note(sketch, self._caption(s, len(actions), backup.left_out))
 
@@ -95,7 +97,7 @@ class PlainView(DiagramView):
 class Backup:
     """A state's diagram and its layout, with a row for each outcome that has room."""
 
-    def __init__(self, world: World, s: int, actions: list[int], move: Move | None, rows: int) -> None:
+    def __init__(self, world: World, s: int, actions: list[int], move: Move | None, rows: int, left: float) -> None:
         self.diagram = diagram = Diagram(world)
         middle, nodes, dots = diagram.add_node(s), [complex(MIDDLE)], []
         if move:
@@ -119,4 +121,7 @@ class Backup:
                 nodes.append(complex(OUTCOMES, y))
                 y += gap
         height = 1j * ROW * (rows - 1)
-        self.layout = Layout(np.array(nodes), np.array(dots, complex), CAME_FROM - height / 2, OUTCOMES + height)
+        listed = {i: 1 + 0j for i, action in enumerate(diagram.actions) if action.node == middle}
+        self.layout = Layout(
+            np.array(nodes), np.array(dots, complex), left - height / 2, OUTCOMES - left + height, listed
+        )

@@ -12,6 +12,7 @@ ATTEMPTS = 10
 CLOSEST_STATES = 0.85
 LEAF_GAP = 0.55
 MANY_LANES, LONG_ROAD = 4, 2.6  # so many parallel actions are drawn as a list, between states this far apart
+CHANCY_ROAD = 1.5  # an action with several outcomes needs room for their chances
 MANY_STATES = 13  # so many are spread evenly over the picture
 # Around the place where a dot would like to be, from near to far.
 NUDGES = np.append(0, np.outer([0.1, 0.2, 0.32, 0.46], np.exp(2j * np.pi * (np.arange(12) + 9) / 12)))
@@ -23,7 +24,7 @@ class Layout(NamedTuple):
     dots: np.ndarray  # of each action. In a reward process it is not drawn, but a loop turns there.
     corner: complex  # the top left of all that must be on show
     extent: complex
-    listed: frozenset[int] = frozenset()  # the actions that are one of many in parallel
+    listed: dict[int, complex]  # each action that is one of many in parallel, and the way in which they run
 
 
 def lay_out(diagram: Diagram) -> Layout:
@@ -35,6 +36,10 @@ def lay_out(diagram: Diagram) -> Layout:
     lanes = Counter(road for road in roads.values() if linked[road])
     listed = frozenset(action for action, road in roads.items() if lanes[road] >= MANY_LANES)
     lengths = np.where(linked, 1, np.inf)
+    for arrow in diagram.arrows:
+        here, there = diagram.ends(arrow)
+        if diagram.has_dots and fans[arrow.action] > 1 and here != there:
+            lengths[here, there] = lengths[there, here] = CHANCY_ROAD
     for here, there in (roads[action] for action in listed):
         lengths[here, there] = lengths[there, here] = LONG_ROAD
     nodes = _states(linked, lengths, diagram.world.starts[0])
@@ -43,7 +48,8 @@ def lay_out(diagram: Diagram) -> Layout:
     dots = _dots(diagram, nodes, linked, listed)
     points = np.append(nodes, dots)
     corner = complex(points.real.min(), points.imag.min())
-    return Layout(nodes, dots, corner, complex(points.real.max(), points.imag.max()) - corner, listed)
+    ways = {action: complex(nodes[roads[action][1]] - nodes[roads[action][0]]) for action in listed}
+    return Layout(nodes, dots, corner, complex(points.real.max(), points.imag.max()) - corner, ways)
 
 
 def _is_back_to_front(diagram: Diagram, row: np.ndarray) -> bool:
@@ -173,6 +179,8 @@ def _dots(diagram: Diagram, nodes: np.ndarray, linked: np.ndarray, listed: froze
         near = _from_segments(wishes[i], tails, heads) < 1
         tails, heads = tails[near], heads[near]
         cost = 2 * abs(places[:, 0] - wishes[i]) if targets[i] else _crowding(places, np.append(nodes, others))
+        if not targets[i] and np.ptp(nodes.imag) > 0.5:  # a loop should not make the picture larger
+            cost += 2 * _beyond(places[:, 0], nodes)
         cost += 12 * _within(0.4, abs(places - nodes)) + 10 * _within(0.23, abs(places - others))
         cost += 3 * _within(0.3 if i in loops and targets[i] else 0.09, _from_segments(places, tails, heads))
         for node in own:
@@ -219,6 +227,12 @@ def _crowding(places: np.ndarray, points: np.ndarray) -> np.ndarray:
     """With a liking for places straight above or below, which leave a row its width."""
     sideways = abs(places[:, 0].real - places.real.mean())
     return _within(0.75, abs(places - points)) + 0.5 * sideways
+
+
+def _beyond(places: np.ndarray, nodes: np.ndarray) -> np.ndarray:
+    """How far each place lies outside the rectangle around the nodes."""
+    x, y = nodes.real, nodes.imag
+    return abs(places - places.real.clip(x.min(), x.max()) - 1j * places.imag.clip(y.min(), y.max()))
 
 
 def _within(reach: float, distances: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 CELL = 3  # pixels
+AWKWARD = 3  # the cost of a place: 1 for each cell of a line that it covers, and a quarter for each better place
 
 
 class Box(NamedTuple):
@@ -37,6 +38,7 @@ class Room:
 
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
+        self.awkward = 0  # how many boxes had to go far afield, or over lines
         shape = int(height) // CELL + 1, int(width) // CELL + 1
         self._solid, self._lines = np.zeros(shape, bool), np.zeros(shape, np.int8)
 
@@ -73,11 +75,12 @@ class Room:
                 break
             cells = self._under(box)
             if self._inside(box) and not np.count_nonzero(self._solid[cells]):
-                cost = rank / 4 + np.count_nonzero(self._lines[cells])
+                cost = rank / 4 + int(np.count_nonzero(self._lines[cells]))
                 if cost < least:
                     best, least = box, cost
         if best:
             self.fill(best)
+            self.awkward += least > AWKWARD
         return best
 
     def take_anyway(self, boxes: Sequence[Box]) -> Box:
@@ -85,7 +88,8 @@ class Room:
 
         def cost(box: Box) -> float:
             cells = self._under(box)
-            covered = np.count_nonzero(self._solid[cells]) // 8 + np.count_nonzero(self._lines[cells])
+            covered = int(np.count_nonzero(self._solid[cells]) > 0.4 * self._solid[cells].size)
+            covered = 10 * covered + int(np.count_nonzero(self._lines[cells]))
             return covered if self._inside(box) else np.inf
 
         self.fill(best := min(boxes, key=cost))

@@ -63,12 +63,16 @@ class Scene:
         shrink: float,
         headroom: float,
     ) -> None:
-        self._listed, self._headroom = layout.listed, headroom
+        self._headroom = headroom
         self.diagram, self.theme, self.size, self.needs = diagram, theme, size, needs
         self._room = Room(size.real, size.imag)
         if headroom:
             self._room.fill(Box(size.real / 2, complex(size.real / 2, headroom)))
-        middles, self._turns = self._in_pixels(layout)
+        across, down = self._units(layout.extent)
+        centre, middle = (size + 1j * headroom) / 2, layout.corner + layout.extent / 2
+        offsets = layout.nodes - middle, layout.dots - middle
+        middles, self._turns = (centre + offset.real * across + 1j * offset.imag * down for offset in offsets)
+        self._listed = {i: complex(way.real * across, way.imag * down) for i, way in layout.listed.items()}
         self.radius = self._radius(middles)
         ems = self.radius / theme.size
         self.compact = ems < 1.5  # a node has no room for a value under its name
@@ -114,24 +118,24 @@ class Scene:
         for arrow, curve in arrows[urgent:]:
             self._label_arrow(arrow, curve)
 
+    @property
+    def flaws(self) -> tuple[int, int]:
+        return self.left_out, self._room.awkward
+
     # Nodes
 
-    def _in_pixels(self, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
-        """Stretched to fill the room, but not out of shape."""
-        em, extent = self.theme.size, layout.extent
+    def _units(self, extent: complex) -> tuple[float, float]:
+        """Pixels for a unit across and down, which fill the room without pulling the graph out of shape."""
+        em = self.theme.size
 
         def unit(room: float, units: float, margin: float) -> float:
             return min(24 * em, max((room - 2 * margin) / max(units, 0.01), room / (units + 1.1)))
 
         across, down = (
-            unit(self.size.real, extent.real, 4.2 * em),
+            unit(self.size.real, extent.real, (5.4 if self.diagram.has_dots else 4.2) * em),
             unit(self.size.imag - self._headroom, extent.imag, 3.6 * em),
         )
-        across, down = min(across, max(2 * down, 16 * em)), min(down, max(1.4 * across, 10 * em))
-        middle = layout.corner + extent / 2
-        nodes, dots = ((p - middle).real * across + 1j * (p - middle).imag * down for p in (layout.nodes, layout.dots))
-        centre = (self.size + 1j * self._headroom) / 2
-        return nodes + centre, dots + centre
+        return min(across, max(2 * down, 16 * em)), min(down, max(1.4 * across, 10 * em))
 
     def _radius(self, middles: np.ndarray) -> float:
         apart = abs(middles[:, None] - middles)
@@ -149,7 +153,7 @@ class Scene:
         height = 0.85 * radius if square else radius
         widest = min(4 * self.theme.size, middle.real - 2, self.size.real - middle.real - 2)
         for others, share in (
-            (np.delete(middles, i), 0.33),
+            (np.delete(middles, i), 0.38 if square else 0.33),
             (self._turns if self.diagram.has_dots else middles[:0], 0.55),
         ):
             level = others[abs(others.imag - middle.imag) < 2 * radius]
@@ -191,7 +195,7 @@ class Scene:
     def _arrow(self, arrow: Arrow) -> np.ndarray:
         here, there = self.diagram.ends(arrow)
         if self.dots:
-            if arrow.action in self._listed:
+            if arrow.action in self._listed and self._fans[arrow.action] == 1:
                 return self._lane(self.dots[arrow.action], self.nodes[there], arrow.action, 2)
             bows = self._bows_back(arrow) if here == there else BOWS
             return self._route(self.dots[arrow.action], self.nodes[there], bows, 2)
@@ -213,8 +217,7 @@ class Scene:
 
     def _lane(self, dot: Node, node: Node, action: int, gap: float) -> np.ndarray:
         """From one of many parallel actions: it runs beside the others, and turns toward the node late."""
-        here, there = next(self.diagram.ends(arrow) for arrow in self.diagram.arrows if arrow.action == action)
-        road = self.nodes[there].box.middle - self.nodes[here].box.middle
+        road = self._listed[action]
         way = node.box.middle - dot.box.middle
         along = road * (way / road).real
         t = np.linspace(0, 1, 8 + int(abs(way)))
@@ -278,7 +281,7 @@ class Scene:
         # Above or below if it can be, since in a row the sides belong to the arrows.
         upright = (
             self._kept_inside(Box(node.rim(way, gap + half.imag), half))
-            for gap in (CELL + 1, 0.8 * self.font, 1.6 * self.font, 2.4 * self.font)
+            for gap in (CELL + 1, *(0.8 * self.font * far for far in range(1, 6)))
             for way in (1j, -1j)
         )
         box = self._take(chain(upright, self._around(node, half, (CELL + 1, 1.4 * self.font, 2.6 * self.font))))
@@ -336,7 +339,7 @@ class Scene:
 
     def _in_line(self, curve: np.ndarray, half: complex, skip: float = 0) -> Box:
         """On the line in which a curve sets out."""
-        way = complex(curve[1] - curve[0]) / abs(curve[1] - curve[0])
+        way = complex(np.exp(1j * np.angle(curve[1] - curve[0])))
         return Box(complex(curve[0]) + way * (skip + 2 * CELL + Box(0, half).reach(way)), half)
 
     def _label_arrow(self, arrow: Arrow, curve: np.ndarray) -> None:
@@ -346,11 +349,13 @@ class Scene:
             return
         measure, font = self.theme.measure, self.font
         widths = [(measure(chance, font, False), measure(pay, font, True)) for chance, pay in lines]
-        totals = [sum(pair) + (0.45 * font if all(pair) else 0) for pair in widths]
+        totals = [sum(pair) + (0.6 * font if all(pair) else 0) for pair in widths]
         half = self._half(max(totals), len(totals))
         boxes: Iterable[Box] = self._alongside(curve, half)
-        if arrow.action in self._listed:
-            boxes = chain([self._in_line(curve, half, CELL)], boxes)
+        if arrow.action in self._listed and self._fans[arrow.action] == 1:
+            in_line = self._in_line(curve, half, CELL)
+            if not Box(in_line.middle, half + 12 + 12j).holds(curve[-1]):
+                boxes = chain([in_line], boxes)
         elif self.dots and self._fans[arrow.action] > 1:  # on the line, so that it is plain whose chance it is
             boxes = chain(self._astride(curve, half), boxes)
         if not (box := self._take(boxes, curve)):
@@ -382,18 +387,23 @@ class Scene:
                 clearance = abs(side.real) * half.real + abs(side.imag) * half.imag + CELL + 1
                 yield Box(complex(curve[at]) + side * clearance, half)
         yield from self._astride(curve, half)
-        for gap in (0, CELL + 1, self.font):
+        for gap in (0, CELL + 1, self.font, 2 * self.font):
             for at in places[:3]:
                 for side in (-1j, 1j):
                     yield Box(complex(curve[at]) + side * (half.imag + self.radius + gap), half)
 
 
 def fitted_scene(diagram: Diagram, layout: Layout, theme: Theme, size: complex, needs: Needs, noted: bool) -> Scene:
-    """In the largest type at which every label has room. A line is kept free at the top if there is a note to make."""
-    for shrink in (1, 0.87, 0.72):
-        scene = Scene(diagram, layout, theme, size, needs, shrink, theme.line if noted else 0)
-        if not scene.left_out or scene.font <= round(SMALLEST_TYPE * theme.size):
-            break
-    if not noted and (scene.left_out or scene.common_chance):
-        return Scene(diagram, layout, theme, size, needs, shrink, theme.line)
-    return scene
+    """In the largest type at which the labels have good places. The top line is kept free for a note, if any."""
+
+    def best(headroom: float) -> Scene:
+        tried: list[Scene] = []
+        for shrink in (1, 0.87, 0.72):
+            tried.append(scene := Scene(diagram, layout, theme, size, needs, shrink, headroom))
+            if not any(scene.flaws) or scene.font <= round(SMALLEST_TYPE * theme.size):
+                break
+        return min(tried, key=lambda scene: scene.flaws)
+
+    if not noted and not ((scene := best(0)).left_out or scene.common_chance):
+        return scene
+    return best(theme.line)

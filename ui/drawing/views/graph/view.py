@@ -1,5 +1,6 @@
 """The view of a small world as a graph: which worlds get one, zooming, panning, and what lies under a point."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
@@ -34,12 +35,14 @@ class DiagramView(WorldView):
         self._bottom = 0.0  # where the legend begins
 
     def _set_scene(
-        self, sketch: Sketch, frame: AgentFrame, viewing: ViewState, plan: tuple[Diagram, Layout], size: complex
+        self, sketch: Sketch, frame: AgentFrame, viewing: ViewState, plan: tuple[Diagram, Layout], zoom: float = 1
     ) -> Scene:
+        theme = replace(sketch.theme, size=round(sketch.theme.size * zoom**0.4))  # type grows, but room grows faster
+        size = self._room(sketch) * zoom
         needs, self._bottom = needs_of(frame, viewing), self._room(sketch).imag
-        wanted = plan[0], sketch.theme, size, needs
+        wanted = plan[0], theme, size, needs
         if self.scene is None or wanted != self._made_for:
-            self.scene, self._made_for = fitted_scene(*plan, sketch.theme, size, needs, self.always_notes), wanted
+            self.scene, self._made_for = fitted_scene(*plan, theme, size, needs, self.always_notes), wanted
         return self.scene
 
     @staticmethod
@@ -102,6 +105,7 @@ class GraphView(DiagramView):
         super().__init__(world)
         self._zoom = 1.0
         self._window = 0j
+        self._anchor: tuple[int, complex] | None = None  # a node, and where it should be after a zoom
         self._wanted: Spot | None = None
         self._agent_at: int | None = None
 
@@ -127,14 +131,15 @@ class GraphView(DiagramView):
         """Large enough for the labels, and no larger."""
         diagram, layout = self.plan
         extent = layout.extent + 0.7 + 0.7j
-        unit = min(
-            17 * theme.size if diagram.has_dots else 12 * theme.size, 2.2 * longest / max(extent.real, extent.imag)
-        )
+        wanted = theme.size * (17 if diagram.has_dots else 12)
+        unit = min(wanted, 1.5 * longest / extent.real, longest / extent.imag)
         return max(480, round(unit * extent.real)), max(12 * theme.size, round(unit * extent.imag)) + theme.line
 
     def draw(self, sketch: Sketch, frame: AgentFrame, viewing: ViewState) -> None:
         self._window, self._agent_at = self._room(sketch), frame.standing.agent_at
-        scene = self._set_scene(sketch, frame, viewing, self.plan, self._window * self._zoom)
+        scene = self._set_scene(sketch, frame, viewing, self.plan, self._zoom)
+        if self._anchor:
+            self.shift, self._anchor = self._anchor[1] - scene.nodes[self._anchor[0]].box.middle, None
         place = self._place_of(self._wanted) if self._wanted else None
         if place is not None and not Box(self._window / 2, self._window * 0.42).holds(place + self.shift):
             self.shift = self._window / 2 - place
@@ -159,12 +164,18 @@ class GraphView(DiagramView):
         self._wanted = spot
 
     def zoom(self, factor: float, about: Point | None = None) -> None:
-        before, self._zoom = self._zoom, min(LARGEST_ZOOM, max(1.0, self._zoom * factor))
+        if not self.scene:
+            return
+        self._zoom = min(LARGEST_ZOOM, max(1.0, self._zoom * factor))
         if about is None and self._agent_at is not None:
             self._wanted = Spot(self._agent_at)
             about = self.point_of(self._wanted)
         pivot = complex(*about) if about else self._window / 2
-        self.shift = pivot - (pivot - self.shift) * self._zoom / before
+        # Margins do not grow in step with the rest, so it is the nearest node that is held in place.
+        offsets = [node.box.middle + self.shift - pivot for node in self.scene.nodes]
+        nearest = min(offsets, key=abs)
+        growth = self._zoom * self._window.real / self.scene.size.real
+        self._anchor = offsets.index(nearest), pivot + nearest * growth
 
     def pan(self, across: float, down: float) -> None:
         self.shift += complex(across, down)
