@@ -20,7 +20,8 @@ FILLS, WORDS, CHANGES, NAMES = range(4)
 BOXES = 100
 WIDEST, GAP = "−0.000", 8
 MOST_ACROSS = 10  # actions that can stand side by side
-KEY = "solid box: (s,a)   dashed: (s′,a′)   small: this step's change"
+MOST_WIDTH = 9  # of a cell, in type sizes: a wider one is hard to follow from its row's name
+KEY = "solid box: {}   dashed: {}   small: this step's change"
 
 
 def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
@@ -76,7 +77,7 @@ class TableLayout:
         self.name_width = self.state_width + action_width
         self.spans = _spans(self.world, self.sheets, by_pair)
         room = sketch.width - self.name_width - len(self.sheets) * GAP - 2
-        self.cell_width = max(1.0, room / max(1, sum(self.spans)))
+        self.cell_width = max(1.0, min(room / max(1, sum(self.spans)), MOST_WIDTH * sketch.theme.size))
         self.size = sketch.theme.fitted(WIDEST, self.cell_width - 3, sketch.theme.size)
         self._lefts = [
             *accumulate((GAP + span * self.cell_width for span in self.spans), initial=self.name_width + GAP)
@@ -135,7 +136,8 @@ class TableDrawing:
                 self._pending(panel, sheet)
             else:
                 self._panel(panel, self._headed(panel, sheet), rows)
-        foot = layout.caption or (KEY if len(rows) < layout.capacity and self.step.current else "")
+        key = KEY.format("s", "s′") if layout.sheets[0].table.by == "state" else KEY.format("(s,a)", "(s′,a′)")
+        foot = layout.caption or (key if len(rows) < layout.capacity and self.step.current else "")
         size = theme.fitted(foot, sketch.width - 8, theme.small)
         sketch.text(BOXES, sketch.width - 4, sketch.height - 2, foot, self.colours.faint, size, "se")
 
@@ -214,16 +216,16 @@ class TableDrawing:
         size, ink = self.layout.size, self.colours.faint if cell.text == "0" else self.colours.ink
         text = cell.text if len(cell.text) <= len(WIDEST) else theme.cut(cell.text, x1 - x0 - 2, size)
         sketch.rectangle(layer + FILLS, box, cell.tint, self.colours.page)
-        sketch.text(layer + WORDS, (x0 + x1) / 2, y0 + (y1 - y0) * (0.33 if cell.small else 0.5), text, ink, size)
-        if cell.small:
-            sketch.text(
-                layer + CHANGES,
-                (x0 + x1) / 2,
-                y0 + (y1 - y0) * 0.77,
-                cell.small,
-                ink,
-                min(size, round(0.72 * theme.size)),
-            )
+        x, y, small = (x0 + x1) / 2, (y0 + y1) / 2, min(size, round(0.72 * theme.size))
+        if not cell.small:
+            sketch.text(layer + WORDS, x, y, text, ink, size)
+        elif x1 - x0 >= (MOST_WIDTH - 0.5) * theme.size:
+            sketch.text(layer + WORDS, x, y, text, ink, size)
+            sketch.text(layer + CHANGES, x1 - 3, y, cell.small, ink, small, "e")
+        else:
+            small = min(small, round(0.42 * (y1 - y0)))
+            sketch.text(layer + WORDS, x, y - 0.5 * small, text, ink, size)
+            sketch.text(layer + CHANGES, x, y + 0.5 * size + 0.5, cell.small, ink, small)
 
     def _boxes(self, box: tuple[int, int, int, int], table: str, s: int, a: int | None) -> None:
         sketch, colours, viewing = self.sketch, self.colours, self.viewing

@@ -10,7 +10,7 @@ from typing import Any
 
 from agents.facts import ROUNDING, Backup, Credit, Error, Imagined, Move, Place, Pull, Reason, Return, Write
 from training.engine.record import Entry, Record
-from ui.text.numbers import counted, precise, signed
+from ui.text.numbers import counted, digits_apart, precise, signed
 from worlds.finite import World
 
 REASONS = {
@@ -89,6 +89,9 @@ def _filled(template: str, entry: Entry, world: World, digits: int) -> str:
 
 
 def numbers_of(entry: Entry, world: World, digits: int = 3) -> str:
+    old, new = entry.numbers.get("old"), entry.numbers.get("new")
+    if isinstance(old, float) and isinstance(new, float) and not is_rounding(new - old, old):
+        digits = digits_apart(old, new, digits)
     return _filled(entry.line.numbers, entry, world, digits)
 
 
@@ -163,8 +166,7 @@ def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
     own = [write for write in own if write.table == own[0].table] or changes[:1]
     first, before, after = own[0], own[0].before, own[-1].after
     others = len({(write.s, write.a) for write in changes} - {(first.s, first.a)})
-    while digits < 17 and before != after and precise(before, digits) == precise(after, digits):
-        digits += 1  # a change must never read as none
+    digits = digits_apart(before, after, digits)
     text = value_name(record.world, first.table, first.s, first.a)
     text += (
         f" was {precise(before, digits)}, now {precise(after, digits)}"

@@ -35,6 +35,11 @@ def precise(value: float, digits: int = 4) -> str:
     return _tidy(f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}")
 
 
+def digits_apart(before: float, after: float, least: int) -> int:
+    """Enough digits that a change never reads as none."""
+    return next((digits for digits in range(least, 18) if precise(before, digits) != precise(after, digits)), least)
+
+
 def signed(value: float, digits: int = 4) -> str:
     return f"+{precise(value, digits)}" if value > 0 else precise(value, digits)
 
