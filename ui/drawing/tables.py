@@ -21,7 +21,7 @@ BOXES = 100
 WIDEST, GAP = "−0.000", 8
 MOST_ACROSS = 10  # actions that can stand side by side
 MOST_WIDTH = 9  # of a cell, in type sizes: a wider one is hard to follow from its row's name
-KEY = "solid box: {}   dashed: {}   small: this step's change"
+KEY = "{}   small: this step's change"
 
 
 def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
@@ -136,7 +136,7 @@ class TableDrawing:
                 self._pending(panel, sheet)
             else:
                 self._panel(panel, self._headed(panel, sheet), rows)
-        key = KEY.format("s", "s′") if layout.sheets[0].table.by == "state" else KEY.format("(s,a)", "(s′,a′)")
+        key = KEY.format("box: s" if layout.sheets[0].table.by == "state" else "solid box: (s,a)   dashed: (s′,a′)")
         foot = layout.caption or (key if len(rows) < layout.capacity and self.step.current else "")
         size = theme.fitted(foot, sketch.width - 8, theme.small)
         sketch.text(BOXES, sketch.width - 4, sketch.height - 2, foot, self.colours.faint, size, "se")

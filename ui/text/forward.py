@@ -44,6 +44,8 @@ def real_gain(visit: Visit, name: str, now: float) -> str:
     gain, own = now - visit.value, visit.backward_total
     if not (visit.reach.has_traces or visit.is_complete):
         return f"This agent has no traces, and waits: {name} has yet to get this visit's update."
+    if gain == own == 0:
+        return f"{name} has not moved."
     went = f"{name} really went from {precise(visit.value)} to {precise(now)}"
     if abs(gain - own) <= 1e-9 * max(abs(now), abs(visit.value)):
         return f"{went}, by just that."

@@ -26,6 +26,7 @@ class ForwardView:
         self.active = False
         self.panel: ForwardPanel | None = None
         self.step: int | None = None  # that of the chosen visit
+        self._wanted: int | None = None  # a state to pick a visit of
 
         def has_visits() -> bool:
             return self.index is not None
@@ -53,6 +54,21 @@ class ForwardView:
             self.commands.button(panel.header, "forward view", text="Close", padding=(7, 1), width=0).pack(side="right")
             panel.finish_header()
         self.session.request(lambda run: None)  # every request gathers what the view needs
+        self.shown.repaint()
+
+    def entries_for(self, spot: Spot) -> list[Command]:
+        agent = self.shown.agent
+        if not (looks_forward(agent.algorithm) and spot.state in agent.standing.path[:-1]):
+            return []
+        return [
+            Command("look forward", f"Look forward from {agent.world.label(spot.state)}", partial(self.open_at, spot))
+        ]
+
+    def open_at(self, spot: Spot) -> None:
+        """At the state's latest visit, once the episode is gathered."""
+        if not self.active:
+            self.toggle()
+        self._wanted = spot.state
         self.shown.repaint()
 
     def _gather(self, run: Run) -> Job[None]:
@@ -100,7 +116,12 @@ class ForwardView:
         return replace(agent, standing=agent.standing._replace(path=tuple(map(int, ahead))))
 
     def _paint(self, frame: Frame) -> None:
-        agent, index, viewing = self.shown.agent, self.index, self.workspace.viewing
+        agent, viewing = self.shown.agent, self.workspace.viewing
+        if agent.episode and self._wanted is not None:
+            visits, self._wanted = np.flatnonzero(agent.episode.s == self._wanted), None
+            if len(visits):
+                self.pick(int(visits[-1]))
+        index = self.index
         is_on = self.active and looks_forward(agent.algorithm)
         self.workspace.guest, viewing.path_ahead = self.panel if is_on else None, is_on
         if self.panel and is_on:

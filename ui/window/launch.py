@@ -51,6 +51,7 @@ class Window(App):
         add_help(commands, self.view)
         self.autosave.draft, self.files.on_draft = self.editor.unfinished, self.editor.take_up
         self.pointer.click_takers += [self.policy.takes_click, self.forward_view.takes_click]
+        self.pointer.menu_makers.insert(0, self.forward_view.entries_for)
         self.display.on_dress = self.toolbar.fit
         chooser.build_toolbar(self.toolbar)
         self.policy.build_toolbar(self.toolbar)

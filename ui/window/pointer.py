@@ -39,8 +39,9 @@ class Pointer:
         inspector: Inspector,
     ) -> None:
         self.commands, self.shown, self.session, self.playing = commands, shown, session, playing
-        self.workspace, self.status, self.debugger, self.inspector = workspace, status, debugger, inspector
+        self.workspace, self.status, self.inspector = workspace, status, inspector
         self.click_takers: list[Callable[[Spot], bool]] = []  # modes that use clicks; each says whether it did
+        self.menu_makers: list[Callable[[Spot], list[Command]]] = [debugger.entries_for]
         self.viewing = viewing = workspace.viewing
         self.menu: tk.Menu = ttk.Menu(commands.root)
         for side, panels in enumerate(workspace.agents):
@@ -144,7 +145,7 @@ class Pointer:
             )
             for a in offered[:MOST_OFFERS]
         ]
-        return [*why, *self.debugger.entries_for(spot), self.commands.all["copy tables"]]
+        return [*why, *(entry for make in self.menu_makers for entry in make(spot)), self.commands.all["copy tables"]]
 
     def _paint(self, frame: Frame) -> None:
         spot, agent, picture = self.viewing.hover, self.shown.agent, self.workspace.picture

@@ -143,12 +143,13 @@ class MazeDrawing:
     def _path(self) -> None:
         """Off the cells' middles, where the numbers and arrows are. A jump or a fall is dashed."""
         path, at = self.frame.standing.path, (0.3, 0.3) if self.cell >= DETAILED else (0.5, 0.5)
+        pale = mix(self.colours.page, self.colours.success, 0.55)  # so that a number on top of it can still be read
         for s, s2 in dict.fromkeys(pairwise(path)) if self.viewing.shows_path else ():
             (row, col), (row2, col2) = self.world.place(s), self.world.place(s2)
             ends = *self.view.point(s, *at), *self.view.point(s2, *at)
             if s != s2:
                 leaps = abs(col - col2) > 1 or (abs(row - row2) > 1 and not any(self.world.rules.wind))
-                self.sketch.line(GRID, ends, self.colours.success, 3, dashed=leaps, arrow=self.cell >= 24)
+                self.sketch.line(GRID, ends, pale, 3, dashed=leaps, arrow=self.cell >= 24)
 
     def _wedge(self, s: int, a: int | None) -> list[float]:
         return self.view.outline(s, WHOLE if a is None or self.by_state else self.wedges[a].corners)
