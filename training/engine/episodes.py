@@ -76,6 +76,10 @@ class EpisodeLog:
         del self.choices[2 * step :]
         self.cut_to(self._count_until(step), bisect_right(self.listed.last_steps, step))
 
+    def forget_episodes_after(self, number: int) -> None:
+        if len(self.listed) > number:
+            self.cut_to(bisect_right(self._rows[::WIDTH], number), number)
+
     @property
     def lengths(self) -> tuple[int, int]:
         return len(self._rows) // WIDTH, len(self.listed)

@@ -226,8 +226,14 @@ class Playback:
                 yield Progress(doing, self.step - start, step - start)
 
     def _restore(self, step: int) -> None:
-        assert self.checkpoints
         self.note_the_end()
+        self._load(step)
+        self.stale = False
+        self._arrive()
+
+    def _load(self, step: int) -> None:
+        """Put the loop as a checkpoint has it. It stays stale until the changes of that step are made."""
+        assert self.checkpoints
         checkpoint = self.checkpoints.start_from(step)
         self.records, self.stale, self._chunk, self._made = [], True, 1, checkpoint.changes
         try:
@@ -242,8 +248,6 @@ class Playback:
             raise ReplayDiffers(
                 "This agent cannot be rewound: it keeps its table where no copy of it reaches. Reset it."
             )
-        self.stale = False
-        self._arrive()
 
     def note_the_end(self) -> None:
         """Before leaving the last step, note what a replay has to come back to."""

@@ -132,6 +132,11 @@ class Run(Playback):
 
     def _redo(self, step: int) -> None:
         self.forget_after(step - 1)
+        if self.checkpoints and 0 < self.lost_until >= step:
+            # That step cannot be redone, but an edit made after it can, and it may have ended an episode.
+            self._load(self.lost_until)
+            for side in self.loop.sides:
+                side.log.forget_episodes_after(side.finished)
         self.stale = True
 
     def _branch(self, last_action: int) -> Job[None]:

@@ -38,9 +38,6 @@ class _Process(SpawnProcess):
         with _child_environment():
             super().start()
 
-    def terminate(self) -> None:
-        self.kill()  # a student's process ignores SIGTERM, and a parent that is ending would wait for it for ever
-
 
 class WorkerContext(SpawnContext):
     """The multiprocessing context for all our child processes."""

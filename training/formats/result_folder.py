@@ -10,11 +10,12 @@ from types import TracebackType
 
 from training.formats.files import check_writable, draft_in, writing
 from worlds.errors import InputError
+from worlds.tablecells import find_header
 
 # Our results are known by name and by how they begin, so a renamed copy, or a map called q.csv, is never taken for one.
 OUR_PICTURE = rb"\x89PNG.*Matplotlib.*pHYs\0\0\x16\x25"  # at the 144 dots an inch that `save_figure` asks for
 GRID_TABLE = rb"row,col,up,down,right,left(,[a-z-]+)*\r?\n"
-ACTION_TABLE = GRID_TABLE + rb"|state,(?![^\n]*(?i:next))[^\n]+\n"  # a world's own table has next_state
+ACTION_TABLE = GRID_TABLE + rb"|state,[^\n]+\n"
 BEGINNINGS = {
     **dict.fromkeys(("q.csv", "q1.csv", "q2.csv"), ACTION_TABLE),
     "e.csv": ACTION_TABLE + rb"|row,col,trace\r?\n",
@@ -148,4 +149,7 @@ def _first_line(path: Path) -> str:
 
 
 def _begins_like_a_result(path: Path) -> bool:
-    return path.name in BEGINNINGS and bool(re.match(BEGINNINGS[path.name], _head(path), re.DOTALL))
+    if path.name not in BEGINNINGS or not re.match(BEGINNINGS[path.name], _head(path), re.DOTALL):
+        return False
+    line = _first_line(path)
+    return not (line.startswith("state,") and find_header(line))  # a world's own table may begin so too

@@ -1,9 +1,9 @@
 """A learner that stands in for a student's agent, and passes each call to the process where that agent runs."""
 
-import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
+from multiprocessing.util import Finalize
 from pathlib import Path
 from threading import Lock
 from typing import Any, Self, cast
@@ -47,7 +47,8 @@ class Child:
         lifeline, self._our_end = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(their_pipe, lifeline, path, source), daemon=True)
         self.process.start()
-        self.stop = weakref.finalize(self, _end, self.process)
+        # With a priority, it also runs as this process ends, before multiprocessing would wait for a SIGTERM to work.
+        self.stop = Finalize(self, _end, (self.process,), exitpriority=0)
 
     def ask(self, request: str, *arguments: Any, seconds: float = CALL_SECONDS, note: Note | None = None) -> Any:
         try:
@@ -179,7 +180,7 @@ class RemoteLearner(ForeignLearner):
 
     def restore(self, state: State | Opaque) -> None:
         """A state that is not opaque is from a file, and only an agent that has taken no step can take it."""
-        if self._closed or not self.child.stop.alive:
+        if self._closed or not self.child.stop.still_active():
             self._start()
         if self._their_world is not self._world:
             self._their_world = self._world
@@ -212,7 +213,7 @@ class RemoteLearner(ForeignLearner):
             super().change(name, value)
 
     def close(self) -> None:
-        if self.child.stop.alive and not self._closed:
+        if self.child.stop.still_active() and not self._closed:
             _idle.put(self.child)
         self._closed = True
 

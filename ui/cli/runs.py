@@ -109,8 +109,6 @@ def _kept(run: Run, arguments: Namespace) -> Iterator[Callable[[], list[int]]]:
     """
     with ExitStack() as signals:
         with ExitStack() as afterwards, _results(run, arguments) as results:
-            if arguments.save and results:
-                _check_apart(arguments.save, results)
             yield lambda: signals.enter_context(signals_held())
             if arguments.save:  # even if the result files then fail
                 afterwards.callback(lambda: with_progress(save_run(run, arguments.save)))
@@ -130,6 +128,8 @@ def _results(run: Run, arguments: Namespace) -> Iterator[ResultFolder | None]:
         yield None
         return
     with result_files(run, arguments.out, arguments.log_steps, not arguments.no_episodes) as files:
+        if arguments.save:
+            _check_apart(arguments.save, files.folder)
         try:
             with_progress(files.log_the_past(run.step))
         except (HistoryLost, ReplayDiffers) as error:

@@ -1,7 +1,9 @@
 """What train, export and solve print about a run."""
 
+from dataclasses import replace
+
 from training.analysis.advice import Advice, diverged, hiding
-from training.analysis.frames import capture
+from training.analysis.frames import AgentFrame, capture
 from training.engine.learning import Learning
 from training.engine.loop import Loop
 from training.engine.planning import Planning
@@ -19,11 +21,16 @@ def report(run: Run, results: ResultFolder | None) -> None:
         print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
         if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20:
             print(_policy(world, frame.tables))
-        if advice := hiding(frame):
+        if advice := hiding(_as_a_whole(frame, run.step)):
             print(_with_flags(advice))
     report_files(results)
     if not results:
         print("To get the tables as CSV, add --out DIR.")
+
+
+def _as_a_whole(frame: AgentFrame, steps: int) -> AgentFrame:
+    """A command mostly stops between episodes, so the advice is about where the next begins, after all these steps."""
+    return replace(frame, standing=frame.standing._replace(agent_at=frame.standing.acts_from), episode_steps=steps)
 
 
 def why_halted(run: Run) -> str:
