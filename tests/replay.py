@@ -2,12 +2,17 @@
 
 import numpy as np
 
-ACTIONS = ["up", "down", "right", "left"]
+
+def state_in(row, prefix=""):
+    return tuple(row[prefix + name] for name in ("row", "col", "state") if prefix + name in row)
 
 
-def replay(agent, rows, shape, alpha, gamma, epsilon, lam, trace, n, initial_q):
-    """Returns Q and E, and checks each row's td_error on the way."""
-    Q = np.full((*shape, 4), float(initial_q))
+def replay(agent, rows, table, alpha, gamma, epsilon, lam, trace, n, initial_q):
+    """Returns Q and E, and checks each row's td_error on the way. `table`, q.csv, says which pairs there are."""
+    actions = [name for name in table[0] if name not in ("row", "col", "state")]
+    states = {state_in(row): number for number, row in enumerate(table)}
+    has = np.array([[row[action] != "" for action in actions] for row in table])
+    Q = np.where(has, float(initial_q), -np.inf)
     twins, E = [Q.copy(), Q.copy()], np.zeros(Q.shape)
     episode, waiting, q_old = None, [], 0.0
 
@@ -15,10 +20,10 @@ def replay(agent, rows, shape, alpha, gamma, epsilon, lam, trace, n, initial_q):
         assert abs(float(row["td_error"]) - delta) < 1e-9, row
 
     for row in rows:
-        s, s2 = (int(row["row"]), int(row["col"])), (int(row["next_row"]), int(row["next_col"]))
-        pair, r = (*s, ACTIONS.index(row["action"])), float(row["reward"])
+        s, s2 = states[state_in(row)], states.get(state_in(row, "next_"))
+        pair, r = (s, actions.index(row["action"])), float(row["reward"])
         terminal, ended = row["terminated"] == "True", "True" in (row["terminated"], row["truncated"])
-        pair2 = (*s2, ACTIONS.index(row["next_action"])) if row["next_action"] else None
+        pair2 = (s2, actions.index(row["next_action"])) if row["next_action"] else None
         if row["episode"] != episode:
             episode, E, q_old = row["episode"], np.zeros(Q.shape), 0.0
 
@@ -46,7 +51,7 @@ def replay(agent, rows, shape, alpha, gamma, epsilon, lam, trace, n, initial_q):
         elif agent in ("q-learning", "dyna-q", "q-lambda"):
             ahead = Q[s2].max()
         elif agent == "expected-sarsa":
-            ahead = (1 - epsilon) * Q[s2].max() + epsilon * Q[s2].mean()
+            ahead = (1 - epsilon) * Q[s2].max() + epsilon * Q[s2][has[s2]].mean()
         else:
             ahead = Q[pair2]
         delta = r + gamma * ahead - Q[pair]

@@ -74,5 +74,10 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def files_in(folder):
+    """The text of each result file, whatever the system's line ends."""
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in folder.rglob("*.csv")}
+
+
 def open_map(side):
     return "\n".join(["S" + "." * (side - 1), *["." * side] * (side - 2), "." * (side - 1) + "G"])

@@ -3,6 +3,7 @@ from math import sqrt
 import pytest
 from support import command, make_run, read_csv
 
+from agents.facts import Bonuses
 from training.analysis.bandit_runs import play_bandit
 from training.engine.jobs import finish
 from training.students.loading import agent_named
@@ -36,9 +37,9 @@ def test_the_window_and_the_command_play_the_same_run(name):
 def test_a_mean_starts_from_one_pretend_win():
     run = make_run("ucb", Slots((0.0, 1.0)))
     finish(run.drive(0))
-    assert run.loop.tables().Q.tolist() == [[1, 0, 0.5], [0, 0, 1]]
+    assert [run.loop.tables()[name][0].tolist() for name in ("pulls", "wins", "mean")] == [[1, 0], [0, 0], [0.5, 1]]
     run.recorded_step()
-    assert run.records[0].numbers("bonus")["bonuses"] == pytest.approx([sqrt(sqrt(3) / 4), sqrt(sqrt(3) / 2)])
+    assert run.records[0].first(Bonuses).bonuses == pytest.approx([sqrt(sqrt(3) / 4), sqrt(sqrt(3) / 2)])
 
 
 def test_the_command(tmp_path):

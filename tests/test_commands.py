@@ -8,16 +8,17 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PROJECT, command, open_map, program, read_csv
+from support import PROJECT, command, files_in, open_map, program, read_csv
 
 from agents.registry import ALGORITHMS
 from training.analysis.comparison import Comparison
 from training.analysis.statistics import RunningMean, t_975
-from training.formats.results import as_text
+from training.formats.names import as_text
+from training.formats.savefile import SavedRun
 from training.students.loading import agent_named
 from ui.drawing.curves import comparison_charts
 from ui.text.numbers import brief, precise, short
-from worlds.mapfile import BUILT_IN, load_world
+from worlds.catalogue import BUILT_IN, NOT_GRIDS, load_world
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, rlimits or /proc")
 
@@ -25,7 +26,10 @@ posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, r
 def test_list_names_everything(capsys):
     assert command("list") == 0
     out = capsys.readouterr().out
-    assert all(name in out for name in [*BUILT_IN, *ALGORITHMS, "--planning-steps", "--evaluation-sweeps"])
+    assert all(
+        name in out
+        for name in [*BUILT_IN, NOT_GRIDS, *ALGORITHMS, "--planning-steps", "--evaluation-sweeps", "--own-seeds"]
+    )
 
 
 @pytest.mark.parametrize("agent", ALGORITHMS)
@@ -261,7 +265,12 @@ def test_only_zero_is_shown_as_zero(value):
 
 
 def test_a_files_name_stays_text_in_a_spreadsheet():
-    assert [as_text(name) for name in ("=cmd().py", "mine.py")] == ["'=cmd().py", "mine.py"]
+    assert [as_text(name) for name in ("=cmd().py", "mine.py", "-5", "-5+A1")] == [
+        "'=cmd().py",
+        "mine.py",
+        "-5",
+        "'-5+A1",
+    ]
 
 
 def test_a_return_near_zero_does_not_get_a_log_axis():
@@ -275,3 +284,30 @@ def test_a_curve_ends_where_a_run_diverged(tmp_path, capsys):
     last = {(row["alpha"], row["lambda"]): row["return_mean"] for row in rows if row["episode"] == "100"}
     assert (last["1.0", "1.0"], bool(last["0.1", "0.0"])) == ("", True)
     assert "diverged in 2 of the runs" in capsys.readouterr().out
+
+
+def test_divergence_is_reported_with_the_files_written_and_a_remedy_goes_on(tmp_path, capsys):
+    saved = tmp_path / "run.tracemaze"
+    assert command("train", "--gamma", 1, "--lambda", 1, "--save", saved, "--out", tmp_path / "trained") == 2
+    assert command("export", saved, "--out", tmp_path / "exported") == 2
+    assert command("train", "--resume", saved) == 2
+    assert capsys.readouterr().err.count("--trace replacing") == 3
+    assert files_in(tmp_path / "trained") == files_in(tmp_path / "exported") != {}
+    before = SavedRun.read(saved).end
+    assert command("train", "--resume", saved, "--trace", "replacing", "--steps", 5000, "--save", saved) == 0
+    assert SavedRun.read(saved).end == before + 5000
+
+
+def test_a_run_that_hides_in_the_corner_gets_advice(capsys):
+    assert command("train", "--alpha", 0.01, "--seed", 2, "--episodes", 5) == 0
+    assert "--initial-q 0.5" in capsys.readouterr().out
+    assert command("train") == 0
+    assert "hiding" not in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("words", ["train --steps 300", "solve", "compare --runs 1 --episodes 30 --workers 1"])
+def test_a_worlds_own_gamma_is_the_default(tmp_path, words):
+    (path := tmp_path / "map.txt").write_text("gamma: 0.1\nstep_reward: -0.1\nS....\n.X..G")
+    for name, flags in {"own": [], "same": ["--gamma", 0.1], "usual": ["--gamma", 0.9]}.items():
+        assert command(*words.split(), "--world", path, *flags, "--out", tmp_path / name) == 0
+    assert files_in(tmp_path / "own") == files_in(tmp_path / "same") != files_in(tmp_path / "usual")

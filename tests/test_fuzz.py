@@ -15,12 +15,15 @@ from hypothesis import strategies as st
 from support import FIXTURES, make_run
 
 from training.analysis.frames import capture
+from training.engine.fingerprints import FORMAT_1, matches
 from training.engine.jobs import finish
+from training.formats.archive import unzipped, zipped
+from training.formats.format1 import checksum
 from training.formats.lesson import FOLDER, Lesson
-from training.formats.savefile import SavedRun, checksum
+from training.formats.savefile import SavedRun
+from worlds.catalogue import load_world
 from worlds.errors import InputError
-from worlds.grid import ACTIONS
-from worlds.mapfile import load_world, parse_map
+from worlds.mapfile import parse_map
 
 PIECES = [
     *'SG.#XC01 ,;\t\n\n\r"|-:/e%é迷\0',
@@ -128,10 +131,36 @@ def test_a_saved_run_with_any_one_value_changed(tmp_path):
         assert len(run.breakpoints) == len(content["breakpoints"] or [])
         with must_be_accepted():
             finish(run.seek(run.branch.end))
-            assert run.loop.fingerprint() == fingerprint
-            assert all(breakpoint.describe(run.setup.breakpoint_kinds) for breakpoint in capture(run).breakpoints)
+            assert matches(run.loop, FORMAT_1 + fingerprint)
+            assert all(
+                breakpoint.describe(run.setup.breakpoint_kinds, run.setup.world)
+                for breakpoint in capture(run).breakpoints
+            )
 
     assert share_accepted(read, 500, st.sampled_from(["sarsa-lambda", "thompson", "side-by-side"]), st.data()) > 0.1
+
+
+def test_a_run_of_format_2_with_any_one_value_changed(tmp_path):
+    """In its recipe, or in the line of JSON that one of its other members begins with."""
+
+    def read(original, data):
+        members = unzipped(original.read_bytes())
+        name = data.draw(st.just("tracemaze.json") | st.sampled_from([n for n in members if n.endswith(".packed")]))
+        mark, (text, line_end, arrays) = b"-", members[name][1:].partition(b"\n")
+        if name == "tracemaze.json":
+            mark, text, line_end, arrays = b"", members[name], b"", b""
+        document = json.loads(text)
+        *parents, key = data.draw(st.sampled_from(places(document)))
+        parent = reduce(getitem, parents, document)
+        parent[key] = data.draw(in_place_of(parent[key]))
+        members[name] = mark + json.dumps(document).encode() + line_end + arrays
+        (path := tmp_path / "run.tracemaze").write_bytes(zipped(members))
+        saved = SavedRun.read(path)
+        run = finish(saved.open())
+        assert run.step == saved.position or run.step < run.lost_until
+
+    originals = st.sampled_from(sorted((FIXTURES / "format-2").glob("*.tracemaze")))
+    assert share_accepted(read, 400, originals, st.data()) > 0.1
 
 
 def test_a_lesson_with_any_one_line_changed(tmp_path):
@@ -151,7 +180,9 @@ def test_a_lesson_with_any_one_line_changed(tmp_path):
         assert [spec.algorithm.name for spec in run.setup.agents] == [agent["name"] for agent in written["agents"]]
         assert [point.number for point in run.breakpoints] == [b.get("number") for b in written.get("breakpoints", [])]
         if "arms" not in written:
-            assert [ACTIONS[action] for action in run.branch.actions.values()] == written.get("moves", [])
+            assert [run.setup.world.actions[action] for action in run.branch.actions.values()] == written.get(
+                "moves", []
+            )
         with must_be_accepted():
             list(islice(run.seek(5), 100))
             run.recorded_step([breakpoint.watcher for breakpoint in run.breakpoints])

@@ -1,25 +1,31 @@
+import os
+import re
 from dataclasses import replace
 from random import Random
 
 import pytest
-from support import DOWN, LEARNERS, LEFT, RIGHT, UP, make_run, view_of
+from support import DOWN, LEARNERS, LEFT, RIGHT, UP, make_run, values, view_of
 
+from agents.facts import Error, Move, Write
 from agents.registry import ALGORITHMS
 from training.analysis import provenance
 from training.analysis.frames import capture
 from training.analysis.provenance import Provenance
 from training.engine import checkpoints, episodes
 from training.engine.breakpoints import Breakpoint
+from training.engine.interventions import Branch
 from training.engine.jobs import finish
+from training.engine.playback import HistoryLost
 from training.engine.run import Run
 from training.engine.setup import Setup
 from training.formats.savefile import SavedRun, save_run
 from training.students.loading import agent_named
 from ui.text.explain import details, story
+from worlds.catalogue import load_world, parse_world
 from worlds.editing import paint, resize
 from worlds.errors import InputError
-from worlds.grid import World
-from worlds.mapfile import load_world, parse_map
+from worlds.grid import Grid
+from worlds.mapfile import parse_map
 from worlds.slots import Slots
 
 SLIPPERY = parse_map("slip: 0.2\nstep_reward: -0.1\nS..S\n.#X.\n.C.G")
@@ -28,21 +34,24 @@ SLIPPERY = parse_map("slip: 0.2\nstep_reward: -0.1\nS..S\n.#X.\n.C.G")
 @pytest.fixture(autouse=True)
 def many_checkpoints(monkeypatch):
     """So that short runs take, thin and restore them, as long ones do."""
-    monkeypatch.setattr(checkpoints.Checkpoints, "offer", lambda self, loop, seconds: loop.step % 3 or self.take(loop))
+    monkeypatch.setattr(
+        checkpoints.Checkpoints, "offer", lambda self, loop, made, _: loop.step % 3 or self.take(loop, made)
+    )
     monkeypatch.setattr(checkpoints, "MOST", 12)
 
 
 def straight(run):
     """The same setup and interventions, played once from the start with no history."""
-    fresh = Run(run.setup, replace(run.branch, end=0, fingerprint=None), rewindable=False)
+    fresh = Run(run.setup, replace(run.branch, end=0, fingerprint=None), pace=None)
     finish(fresh.seek(run.step))
     return fresh
 
 
 def meddle(run, random, path):
-    world, what = run.loop.world, random.randrange(9)
+    world, what = run.given_world, random.randrange(10)
     side = random.randrange(len(run.loop.sides))
     live = [setting for setting in run.loop.sides[side].agent.settings if setting.live]
+    acts_from = run.loop.sides[0].standing().acts_from
     if what < 2:
         finish(run.seek(run.step + random.choice([1, 2, 30, 150])))
     elif what == 2:
@@ -51,20 +60,39 @@ def meddle(run, random, path):
         setting = random.choice(live)
         value = random.choice(setting.choices or ([1, 3] if isinstance(setting.default, int) else [0, 0.3, 0.6]))
         finish(run.change_setting(setting.name, value, side))
-    elif what in (4, 5) and run.loop.sides[0].tables().V is None:
-        finish(run.drive(random.randrange(3)))
+    elif what in (4, 5) and acts_from is not None and not 0 < run.step == run.lost_until:  # see the test of that
+        finish(run.drive(random.choice(run.loop.world.actions_of(acts_from))))
     elif what == 6:
         finish(save_run(run, path))
         return finish(SavedRun.read(path).open())
     elif what == 7 and run.other_branches:
         finish(run.bring_back(random.randrange(len(run.other_branches))))
-    elif what == 8 and isinstance(world, World):
-        edited = paint(world, random.randrange(len(world.cells)), random.choice("#.SX"))
+    elif what == 8 and isinstance(world, Grid):
+        edited = paint(world, random.randrange(world.size), random.choice("#.SX"))
         try:
-            finish(run.change_map(random.choice([edited, resize(world, random.randint(3, 4), random.randint(4, 5))])))
+            edited = random.choice([edited, resize(world, random.randint(3, 4), random.randint(4, 5))]).checked()
         except InputError:
             return run
+        finish(run.change_map(edited))
+    elif what == 9 and random.random() < 0.3:
+        return opened_by_other_code(run, path)
     return run
+
+
+def opened_by_other_code(run, path):
+    """As if an update had changed the algorithm: each replay of a stored step disagrees."""
+    finish(save_run(run, path))
+    opened = finish(SavedRun.read(path).open())
+    opened.lose_history(run.step)
+    finish(opened.seek(run.step))
+    assert (opened.step, opened.lost_until) == (run.step, run.branch.end)
+    return opened
+
+
+def without_records(run):
+    records, run.records = run.records, []
+    view, run.records = view_of(run), records
+    return view
 
 
 SETUPS = [[name] for name in ALGORITHMS] + [
@@ -72,30 +100,68 @@ SETUPS = [[name] for name in ALGORITHMS] + [
     ["sarsa", "monte-carlo"],
     ["value-iteration", "dyna-q"],
 ]
+WORLDS = [
+    SLIPPERY,
+    parse_world(
+        "slip: 0.1\nS..S\n.#X.\n...G\n\nafter 31 steps:\nS#.S\n..X.\n.#.G\n\nafter 160 steps:\n...S\n##X.\nS..G"
+    ),
+    parse_world("exit_action: yes\nstep_reward: -0.1\nS..S\n.#X.\n...G"),
+    parse_world(
+        "state,action,next_state,probability,reward,noise\nA,left,B,1,0,\nA,right,A,0.5,-1,\nA,right,end,0.5,1,\n"
+        "B,wait,end,1,-0.1,1\nB,left,A,1,-0.2,\nB,up,B,1,-0.3,"
+    ),
+]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORY_SEEDS", 4))))
 @pytest.mark.parametrize("names", SETUPS, ids="+".join)
 def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, names, seed):
-    world = SLIPPERY if names[0] in LEARNERS or "iteration" in names[0] else Slots((0.2, 0.5, 0.7))
+    world = WORLDS[seed % len(WORLDS)] if names[0] in LEARNERS or "iteration" in names[0] else Slots((0.2, 0.5, 0.7))
     agents = tuple(agent_named(name, {"max-steps": 15} if name in LEARNERS else {}) for name in names)
     run = Run(Setup(world, agents, seed, same_moves=len(names) == 2 and names[0] in LEARNERS))
-    random = Random(seed)
+    random = Random(f"{names} {seed}")
     for _ in range(45):
-        run = meddle(run, random, tmp_path / "run.tracemaze")
-        assert view_of(run) == view_of(straight(run))
+        try:
+            run = meddle(run, random, tmp_path / "run.tracemaze")
+        except HistoryLost:
+            assert run.lost_until
+        view = view_of if run.step > run.lost_until else without_records
+        assert view(run) == view(straight(run))
+
+
+def test_a_move_driven_where_lost_history_ends_leaves_the_step_before_as_it_was(tmp_path):
+    run = opened_by_other_code(make_run(steps=40), tmp_path / "run.tracemaze")
+    before = view_of(run)
+    for action in (UP, DOWN):
+        finish(run.drive(action))
+        assert run.records[0].first(Move).a == action
+        finish(run.seek(40))
+        assert view_of(run) == before
+    finish(run.bring_back(0))
+    assert run.records[0].first(Move).a == UP
+
+
+def test_a_setting_changed_in_the_past_keeps_a_scripted_path():
+    path = [RIGHT, RIGHT, RIGHT, DOWN, DOWN, LEFT]
+    run = Run(make_run().setup, Branch(actions=dict(enumerate(path, 1))))
+    finish(run.seek(6))
+    finish(run.seek(0))
+    finish(run.change_setting("lambda", 0.5))
+    finish(run.seek(6))
+    assert run.records[0].first(Move).ending == "goal"
+    assert values(run.loop)[0, RIGHT] == pytest.approx(0.1 * (0.9 * 0.5) ** 5)
 
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_recording_changes_nothing_and_rewinding_shows_what_was(agent):
     run, seen = make_run(agent, SLIPPERY), []
     for _ in range(60):
-        before = run.loop.values()
+        before = values(run.loop)
         run.recorded_step()
-        for write in (write for write in run.records[0].writes() if write.table == "Q"):
+        for write in (write for write in run.records[0].all(Write) if write.table == "Q"):
             assert before[write.s, write.a] == write.before
             before[write.s, write.a] = write.after
-        assert (before == run.loop.values()).all()
+        assert (before == values(run.loop)).all()
         seen.append(view_of(run))
     assert view_of(make_run(agent, SLIPPERY, steps=60)) == seen[-1]
     for step in range(60, 0, -1):
@@ -130,8 +196,8 @@ def test_the_tables_between_two_lines():
     stages = []
     for line in range(5):
         finish(run.seek(37, [line]))
-        tables = capture(run).boards[0].tables
-        stages.append((tables.Q[11, LEFT], tables.traces.get((11, LEFT), 0)))
+        tables = capture(run).agents[0].tables
+        stages.append((tables["Q"][11, LEFT], tables.traces.get((11, LEFT), 0)))
     assert stages == [(0, 0), (0, 0), (0, 1), (0.1, 1), (0.1, pytest.approx(0.81))]
     for _, trace, before, change, after in details(run.records[0]).rows:
         assert (change, after) == pytest.approx((0.1 * trace, before + 0.1 * trace))
@@ -139,20 +205,20 @@ def test_the_tables_between_two_lines():
 
 def firing(breakpoint, before, after, record):
     """Whether a breakpoint should fire on a step, judged from the frames on either side of it."""
-    move, delta = record.numbers("move"), record.numbers("delta")["delta"]
-    row = [board.tables.Q[1].tolist() for board in (before, after)]
+    move, delta = record.first(Move), record.first(Error).delta
+    row = [board.tables["Q"][1].tolist() for board in (before, after)]
     return {
-        "enter": move["s2"] == 1 != move["s"],
+        "enter": move.s2 == 1 != move.s,
         "q-change": row[0][RIGHT] != row[1][RIGHT],
         "flip": [q == max(row[0]) for q in row[0]] != [q == max(row[1]) for q in row[1]],
-        "reward": move["r"] == -1,
+        "reward": move.r == -1,
         "delta": abs(delta) > 0.5,
-        "trace": after.tables.traces.get((move["s"], move["a"]), 0) > 1.2,
-        "explore": move["reason"] == "explored",
-        "episode-end": bool(move["ending"]),
-        "episode": bool(move["ending"]) and move["episode"] == 3,
-        "step": move["step"] == 123,
-        "cuts": bool(record.numbers("cut")),
+        "trace": after.tables.traces.get((move.s, move.a), 0) > 1.2,
+        "explore": move.reason == "explored",
+        "episode-end": bool(move.ending),
+        "episode": bool(move.ending) and move.episode == 3,
+        "step": move.step == 123,
+        "cuts": "cut" in record.latest,
     }[breakpoint.kind]
 
 
@@ -172,9 +238,9 @@ BREAKPOINTS = [
 def test_a_breakpoint_stops_on_exactly_its_steps_in_both_directions(breakpoint):
     run, expected = make_run("q-lambda", settings={"epsilon": 0.4}), []
     while run.step < 400:
-        before = capture(run).boards[0]
+        before = capture(run).agents[0]
         run.recorded_step()
-        expected += [run.step] * firing(breakpoint, before, capture(run).boards[0], run.records[0])
+        expected += [run.step] * firing(breakpoint, before, capture(run).agents[0], run.records[0])
     assert expected
 
     finish(run.seek(0))
@@ -193,14 +259,14 @@ def test_a_breakpoint_on_a_cliff_cell():
     run = make_run("sarsa", "cliff-walking")
     assert run.forward(watchers=[Breakpoint("enter", (3, 2)).watcher], seconds=5)
     finish(run.seek(run.step))
-    assert [run.records[0].numbers("move")[name] for name in "sar"] == [26, DOWN, -100]
+    assert [getattr(run.records[0].first(Move), name) for name in "sar"] == [26, DOWN, -100]
 
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_the_updates_of_a_value_add_up_to_it(monkeypatch, agent):
     monkeypatch.setattr(provenance, "MOST", 16)
     run = make_run(agent, SLIPPERY, settings={"initial-q": 0.5}, steps=900)
-    history = Provenance(run.loop, (0, 0), RIGHT)
+    history = Provenance(run.loop, run.loop.agent.tables[0], (0, 0), RIGHT)
     run.observers.append(history)
     finish(run.catch_up(history, ""))
     finish(run.seek(500))
@@ -237,4 +303,4 @@ def test_checkpoints_stay_within_their_budget(monkeypatch):
 def test_a_small_change_is_told_with_enough_digits_to_see_it():
     run = make_run("sarsa", "SG", settings={"initial-q": 0.9999})
     finish(run.drive(RIGHT))
-    assert story(run.records[0]).result.startswith("Q((0,0),→): 0.9999 → 0.99991.")
+    assert re.search(r"0\.9999\D+0\.99991\b", story(run.records[0]).result)

@@ -10,8 +10,8 @@ from training.engine.run import Run
 from training.engine.setup import Setup
 from training.formats.results import curve_rows
 from training.students.loading import agent_named
-from ui.drawing.curves import board_labels, comparison_charts
-from worlds.mapfile import load_world
+from ui.drawing.curves import agent_labels, comparison_charts
+from worlds.catalogue import load_world
 
 STUDENT = "from agents.learners.{0} import {1}\nclass Mine({1}):\n    title = 'Mine'\n"
 
@@ -23,7 +23,7 @@ def student(path, module="sarsa", base="Sarsa"):
 
 
 def side_by_side(*agents):
-    return board_labels(capture(Run(Setup(load_world("maze"), agents))).boards)
+    return agent_labels(capture(Run(Setup(load_world("maze"), agents))).agents)
 
 
 def test_files_of_one_name_in_a_comparison(tmp_path, capsys):

@@ -4,8 +4,8 @@ from statistics import median
 
 import numpy as np
 import pytest
-from replay import ACTIONS, replay
-from support import DOWN, LEARNERS, RIGHT, UP, command, make_run, read_csv
+from replay import replay, state_in
+from support import DOWN, LEARNERS, RIGHT, UP, command, make_run, read_csv, values
 
 from agents.registry import ALGORITHMS
 from training.analysis.advice import hiding
@@ -15,7 +15,7 @@ from training.engine.jobs import finish
 from training.engine.run import Run
 from training.engine.setup import DEFAULT_SEED, Setup
 from training.students.loading import agent_named
-from worlds.mapfile import load_world
+from worlds.catalogue import BUILT_IN, load_world
 
 WORKED_CASE = {
     "accumulating": (-0.096190821, -0.06561, -0.081, -0.1, 0.7791456501, 0.81),
@@ -51,7 +51,7 @@ def test_identities_on_the_same_steps(world, plain, special, settings):
     agents = agent_named(plain, shared), agent_named(special, shared | settings)
     run = Run(Setup(load_world(world), agents, 3, same_moves=True))
     finish(run.replay_to(3000))
-    first, second = (side.values() for side in run.loop.sides)
+    first, second = (values(side) for side in run.loop.sides)
     assert np.ptp(first) > 0.01
     np.testing.assert_allclose(first, second, atol=1e-12)
 
@@ -60,28 +60,32 @@ CASES = [(agent, "accumulating") for agent in LEARNERS]
 CASES += [(agent, trace) for agent in ("sarsa-lambda", "q-lambda") for trace in ("replacing", "replacing-keep")]
 
 
-@pytest.mark.parametrize("world", ["maze", "cliff-walking", "four-by-three"])
+@pytest.mark.parametrize("world", BUILT_IN)
 @pytest.mark.parametrize(("agent", "trace"), CASES)
 def test_an_independent_replay_of_the_step_log_gives_the_tables(tmp_path, world, agent, trace):
     wanted = {"alpha": 0.13, "gamma": 0.95, "epsilon": 0.3, "lambda": 0.7, "trace": trace, "n": 4, "initial-q": 0.2}
     own = ALGORITHMS[agent].read_settings({})
-    flags = [
-        f"--{name}={value}" for name, value in (wanted | {"max-steps": 12, "planning-steps": 3}).items() if name in own
-    ]
-    assert (
-        command("train", "--agent", agent, "--world", world, "--steps", 1203, "--log-steps", "--out", tmp_path, *flags)
-        == 0
-    )
-    grid, rows = load_world(world), read_csv(tmp_path / "steps.csv")
-    assert [int(row["step"]) for row in rows if row["kind"] == "move"] == list(range(1, 1204))
-    assert any(row["truncated"] == "True" for row in rows)
-    Q, E = replay(agent, rows, (grid.rows, grid.cols), *wanted.values())
+    settings = wanted | {"max-steps": 12, "planning-steps": 3}
+    flags = [f"--{name}={value}" for name, value in settings.items() if name in own]
+    steps = 1203 if world in ("maze", "cliff-walking", "four-by-three", "blocking-maze") else 203
+    words = ["--agent", agent, "--world", world, "--steps", steps, "--log-steps", "--out", tmp_path]
+    assert command("train", *words, *flags) == 0
+    rows, table = read_csv(tmp_path / "steps.csv"), read_csv(tmp_path / "q.csv")
+    assert [int(row["step"]) for row in rows if row["kind"] == "move"] == list(range(1, steps + 1))
+    assert steps < 1000 or any(row["truncated"] == "True" for row in rows)
+    last = load_world(world).as_of(steps)
+    assert len(table) == len(last.states)
+    # A cell that a change has built over is no longer in q.csv.
+    gone = {state_in(row, "next_") for row in rows if row["terminated"] == "False"} - {state_in(row) for row in table}
+    assert not gone or load_world(world).changes_after
+    every_state = table + [table[0] | dict(zip(last.key_names, state)) for state in gone]
+    Q, E = replay(agent, rows, every_state, *wanted.values())
     assert (tmp_path / "e.csv").exists() == ("lambda" in own)
-    for name, table in (("q.csv", Q), ("e.csv", E))[: 1 + ("lambda" in own)]:
-        written = read_csv(tmp_path / name)
-        assert len(written) == len(grid.states)
-        for row in written:
-            assert [float(row[a]) for a in ACTIONS] == pytest.approx(table[int(row["row"]), int(row["col"])], abs=1e-9)
+    for name, expected in (("q.csv", Q), ("e.csv", E))[: 1 + ("lambda" in own)]:
+        written = np.array([[float(row[a] or "nan") for a in last.actions] for row in read_csv(tmp_path / name)])
+        np.testing.assert_allclose(
+            written, np.where(last.offered[last.acts_in], expected[: len(table)], np.nan), atol=1e-9
+        )
 
 
 def test_the_next_action_in_the_log_is_the_one_then_taken(tmp_path):
@@ -102,7 +106,7 @@ def test_epsilon_is_the_chance_of_a_random_action_and_ties_are_fair():
 def test_every_learner_finds_a_shortest_path(agent):
     loop = make_run(agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings={"epsilon": 0.2}, steps=40_000).loop
     s, path = 0, []
-    while loop.world.standable[s] and len(path) < 20:
+    while loop.world.acts_in[s] and len(path) < 20:
         s = loop.world.table[s][int(np.argmax(loop.agent.Q[s]))][0]
         path.append(s)
     assert (len(path), path[-1]) == (6, 10)
@@ -129,7 +133,7 @@ def test_time_in_the_corner_matches_the_reference_medians(settings, reference):
 
 def test_hiding_is_noticed_only_where_it_happens():
     def noticed(run):
-        return any(run.recorded_step() or hiding(capture(run).boards[0]) for _ in range(300))
+        return any(run.recorded_step() or hiding(capture(run).agents[0]) for _ in range(300))
 
     assert noticed(make_run(seed=7))
     assert not noticed(make_run())

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import RIGHT, UP
+from support import RIGHT, UP, values
 
 from training.formats.lesson import Lesson, built_in_lessons
 from worlds.errors import InputError
@@ -28,19 +28,19 @@ def test_there_are_eight_and_each_asks_a_question():
 
 def test_when_to_update():
     run, sarsa, monte_carlo, _ = played(1, "Sarsa: one", "all six")
-    assert (run.step, np.count_nonzero(sarsa.values()), np.count_nonzero(monte_carlo.values())) == (6, 1, 6)
+    assert (run.step, np.count_nonzero(values(sarsa)), np.count_nonzero(values(monte_carlo))) == (6, 1, 6)
 
 
 def test_what_lambda_does():
     _, without, with_traces, _ = played(2, "stays 0", "0.035")
-    assert without.values().max() == with_traces.values().max() == 0.1
-    assert (without.row(0)[RIGHT], round(with_traces.row(0)[RIGHT], 3)) == (0, 0.035)
+    assert values(without).max() == values(with_traces).max() == 0.1
+    assert (values(without)[0][RIGHT], round(values(with_traces)[0][RIGHT], 3)) == (0, 0.035)
 
 
 def test_kinds_of_trace():
     _, accumulating, replacing, _ = played(3, "0.070 against 0.035")
-    assert np.round(accumulating.row(0), 3)[[UP, RIGHT]].tolist() == [0.070, 0.035]
-    assert (np.argmax(replacing.row(0)), replacing.row(0)[UP]) == (RIGHT, 0)
+    assert np.round(values(accumulating)[0], 3)[[UP, RIGHT]].tolist() == [0.070, 0.035]
+    assert (np.argmax(values(replacing)[0]), values(replacing)[0][UP]) == (RIGHT, 0)
 
 
 def test_the_corner():
@@ -53,8 +53,8 @@ def test_the_corner():
 
 def greedy_path(side):
     path = [side.world.starts[0]]
-    while side.world.standable[path[-1]] and len(path) < 50:
-        path.append(side.world.table[path[-1]][int(np.argmax(side.row(path[-1])))][0])
+    while side.world.acts_in[path[-1]] and len(path) < 50:
+        path.append(side.world.table[path[-1]][int(np.argmax(values(side)[path[-1]]))][0])
     return len(path) - 1, min(path) // side.world.cols
 
 
@@ -67,22 +67,22 @@ def test_the_cliff():
 def test_planning():
     _, plain, planner, episodes = played(6, "45 times against 2", "18 steps")
     assert (planner.totals[1], plain.totals[1], episodes[1][2][0]) == (45, 2, 18)
-    assert np.count_nonzero(plain.values().max(axis=1)) == 2
+    assert np.count_nonzero(values(plain).max(axis=1)) == 2
 
 
 def test_two_planners():
-    run, policy, value, _ = played(7, "40 sweeps against 174", "0.745")
-    assert (value.sweeps, value.agent.converged, policy.agent.converged) == (40, True, False)
+    run, policy, value, _ = played(7, "44 sweeps against 182", "0.745")
+    assert (value.sweeps, value.agent.converged, policy.agent.converged) == (44, True, False)
     while not policy.agent.converged:
         run.forward()
-    assert policy.sweeps == 174
-    np.testing.assert_allclose(policy.tables().V, value.tables().V, atol=1e-8)
-    assert round(value.tables().V[8], 3) == 0.745
+    assert policy.sweeps == 182
+    np.testing.assert_allclose(policy.tables()["V"], value.tables()["V"], atol=1e-8)
+    assert round(value.tables()["V"][8], 3) == 0.745
 
 
 def test_explore_or_exploit():
     _, greedy, thompson, _ = played(8, "best arm, 3, lost its first pull")
-    assert greedy.tables().Q[2, :2].tolist() == [1, 0]
+    assert [greedy.tables()[name][0, 2] for name in ("pulls", "wins")] == [1, 0]
     growth = [side.regret - side.log.sample(400).total[-1] for side in (greedy, thompson)]
     assert growth[0] == pytest.approx(20) and growth[1] < 2
 
@@ -113,7 +113,7 @@ def test_capitals_and_quotes_are_forgiven(tmp_path):
     assert (lesson.speed, lesson.panels, lesson.answer) == (20, ["tables"], "42")
     assert (run.setup.seed, run.setup.world.name, run.setup.agents[0].settings["alpha"]) == (7, "cliff", 0.5)
     assert run.branch.actions == {1: RIGHT, 2: UP}
-    assert [(b.kind, b.cell, b.action) for b in run.breakpoints] == [("q-change", (1, 2), UP)]
+    assert [(b.kind, b.state, b.action) for b in run.breakpoints] == [("q-change", (1, 2), UP)]
 
 
 def test_an_episodes_end_with_a_number_stops_at_that_episode(tmp_path):
@@ -143,3 +143,18 @@ def test_an_episodes_end_with_a_number_stops_at_that_episode(tmp_path):
 def test_what_would_be_ignored_or_misread_is_refused(tmp_path, top, breakpoint, cause):
     with pytest.raises(InputError, match=cause):
         typed(tmp_path, top, breakpoint).start()
+
+
+def test_a_lesson_on_a_table_of_its_own(tmp_path):
+    table = "gamma: 1\nstate,action,next_state\nA,Left,B\nA,right,end\nB,wait,end"
+    top = f'map = """\n{table}"""\nmoves = ["left", "wait"]'
+    run = typed(tmp_path, top, 'kind = "enter"\nstate = "b"').start()
+    assert run.forward(watchers=[run.breakpoints[0].watcher], seconds=5).state == ("B",)
+    assert (run.step, run.loop.agent.gamma) == (1, 1)
+    with pytest.raises(InputError, match="no state called C"):
+        typed(tmp_path, top, 'kind = "enter"\nstate = "C"').start()
+
+
+def test_a_lesson_on_a_gymnasium_task(tmp_path):
+    run = typed(tmp_path, 'world = "gym:Taxi"', 'kind = "enter"\nstate = 17').start()
+    assert (run.setup.world.size, run.breakpoints[0].state) == (500, ("17",))

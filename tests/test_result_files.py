@@ -8,8 +8,9 @@ from itertools import count
 from pathlib import Path
 
 import pytest
-from support import FIXTURES, PROJECT, command, make_run, read_csv
+from support import FIXTURES, PROJECT, command, files_in, make_run, read_csv
 
+from training.engine import episodes
 from training.engine.jobs import finish
 from training.engine.run import Run
 from training.formats.results import export_results
@@ -157,3 +158,34 @@ def test_a_closed_pipe_is_quiet_and_costs_no_file(tmp_path, unbuffered):
     result = subprocess.run(words, cwd=PROJECT, stdout=writer, stderr=subprocess.PIPE, env=environment)
     os.close(writer)
     assert (result.returncode, result.stderr, sorted(contents(tmp_path))) == (0, b"", ["bandit.csv", "bandit.png"])
+
+
+TABLE = "gamma: 1\nstate,action,next_state,reward\n=A,@left,B,0\n=A,-1,end,1\nB,wait,end,2\n"
+
+
+def test_the_files_of_a_table_world(tmp_path):
+    (world := tmp_path / "e.csv").write_text(TABLE.partition("\n")[2])
+    assert command("train", "--world", world, "--out", tmp_path) == 2  # the world is not taken for a result
+    (world := world.rename(tmp_path / "world.csv")).write_text(TABLE)
+    out = tmp_path / "out"
+    assert command(*TRAIN, "--world", world, "--out", out) == 0
+    first = read_csv(out / "steps.csv")[0]
+    assert (first["state"], first["action"], first["next_state"]) in [("'=A", "'@left", "B"), ("'=A", "-1", "end")]
+    assert command("solve", "--world", world, "--out", out) == 0
+    assert {name: data.decode() for name, data in contents(out).items()} == {
+        "q.csv": "state,'@left,-1,wait\n'=A,2.0,1.0,\nB,,,2.0\n",
+        "v.csv": "state,value,best\n'=A,2.0,'@left\nB,2.0,wait\n",
+    }
+
+
+def test_episodes_past_those_that_a_run_keeps_are_listed_by_a_replay(tmp_path, monkeypatch):
+    saved = tmp_path / "run.tracemaze"
+    command("train", "--episodes", 12, "--out", tmp_path / "whole")
+    monkeypatch.setattr(episodes, "MOST_LISTED", 5)
+    command("train", "--episodes", 8, "--save", saved)
+    command("train", "--resume", saved, "--episodes", 4, "--save", saved, "--out", tmp_path / "resumed")
+    command("export", saved, "--out", tmp_path / "exported")
+    assert files_in(tmp_path / "whole") == files_in(tmp_path / "resumed") == files_in(tmp_path / "exported")
+    monkeypatch.setattr(Run, "forward", lambda *_: pytest.fail("it was replayed"))
+    assert command("export", saved, "--no-episodes", "--out", tmp_path / "exported") == 0
+    assert sorted(files_in(tmp_path / "exported")) == ["e.csv", "q.csv"]

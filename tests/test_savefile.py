@@ -3,15 +3,27 @@ import io
 import json
 import os
 import zipfile
+from dataclasses import replace
 
 import pytest
-from support import FIXTURES, command, make_run, read_csv
+from make_fixtures import END, POSITION, RUNS, SET_ASIDE
+from support import FIXTURES, LEFT, RIGHT, command, files_in, make_run, read_csv, values, view_of
 
+from agents.learners.sarsa import Sarsa
+from agents.registry import ALGORITHMS
+from training.engine.checkpoints import Checkpoints
 from training.engine.jobs import finish
-from training.formats.savefile import SavedRun, checksum, save_run
+from training.engine.learning import Learning
+from training.engine.playback import HistoryLost
+from training.engine.run import play_again
+from training.formats import archive
+from training.formats.format1 import checksum
+from training.formats.savefile import SavedRun, save_run
 from worlds.errors import InputError
+from worlds.mapfile import parse_map
 
 RELEASED = sorted(FIXTURES.glob("*.tracemaze"))
+FORMAT_1, FORMAT_2 = FIXTURES / "format-1", FIXTURES / "format-2"
 
 
 def rewrite(path, change, mend_checksum=True):
@@ -28,51 +40,199 @@ def saved(tmp_path):
     return path
 
 
+@pytest.fixture
+def old(tmp_path):
+    (path := tmp_path / "old.tracemaze").write_bytes((FIXTURES / "sarsa.tracemaze").read_bytes())
+    return path
+
+
 @pytest.mark.parametrize("path", RELEASED, ids=lambda path: path.stem)
 def test_files_of_format_1_open_whole(tmp_path, path):
     """Saved under Python 3.11. Opening checks a fingerprint, so any change to an algorithm's bits fails here."""
-    run = finish(SavedRun.read(path).open())
+    migrated = finish(SavedRun.read(path).open())
+    finish(save_run(migrated, copy := tmp_path / "copy.tracemaze"))
+    run = finish(SavedRun.read(copy).open())
     assert (run.step, run.branch.end, len(run.other_branches), len(run.breakpoints)) == (700, 900, 1, 1)
-    finish(save_run(run, copy := tmp_path / "copy.tracemaze"))
-    assert json.loads(copy.read_text()) == json.loads(path.read_text())
-    finish(run.bring_back(0))
-    assert run.step == 500
-
-
-def test_every_algorithm_has_a_released_file():
-    from agents.registry import ALGORITHMS
-
-    assert {agent["name"] for path in RELEASED for agent in json.loads(path.read_text())["run"]["agents"]} == set(
-        ALGORITHMS
+    assert (view_of(run), run.branch.actions, run.breakpoints) == (
+        view_of(migrated),
+        migrated.branch.actions,
+        migrated.breakpoints,
     )
+    finish(run.bring_back(0))
+    assert (run.step, run.lost_until) == (500, 0)
+
+
+def test_every_algorithm_has_a_saved_file():
+    paths = FIXTURES.rglob("*.tracemaze")
+    names = {agent.get("name", str) for path in paths for agent in SavedRun.read(path).content.sections("agents")}
+    assert names >= set(ALGORITHMS)
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "status"),
+    [
+        ("stopped-early", [], 0),
+        ("among-ties", [], 0),
+        ("diverged", [], 2),
+        ("own-seeds", ["--agent", FORMAT_1 / "own-seeds.py"], 0),
+    ],
+)
+def test_runs_under_rules_that_have_since_changed_keep_their_tables(tmp_path, name, flags, status):
+    """The released code wrote both the run and the files that it is held against."""
+    path, copy = FORMAT_1 / f"{name}.tracemaze", tmp_path / "copy.tracemaze"
+    assert command("export", path, *flags, "--out", tmp_path / "old") == status
+    assert command("train", "--resume", path, *flags, "--steps", 0, "--save", copy) == status
+    assert command("export", copy, "--out", tmp_path / "new") == status
+    assert files_in(tmp_path / "old") == files_in(tmp_path / "new") == files_in(FORMAT_1 / name)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_files_of_format_2_open_whole(tmp_path, name):
+    saved = SavedRun.read(path := FORMAT_2 / f"{name}.tracemaze")
+    assert command("export", path, "--out", tmp_path / "out") == 0
+    assert files_in(tmp_path / "out") == files_in(FORMAT_2 / name) != {}
+    run = finish(saved.open_with_code(tmp_path))
+    assert (run.step, run.branch.end, len(run.other_branches), len(run.breakpoints)) == (POSITION, END, 1, 1)
+    for step in (5, 250, END):
+        finish(run.seek(step))
+    finish(run.bring_back(0))
+    assert (run.step, run.lost_until) == (SET_ASIDE, 0)
 
 
 @pytest.mark.parametrize(
     ("change", "mend_checksum", "message"),
     [
-        (lambda d: d.update(version=2), True, "newer TraceMaze"),
+        (lambda d: d.update(version=3), True, "newer TraceMaze"),
+        (lambda d: d.update(version=2), True, "damaged"),
         (lambda d: d.update(format="other"), True, "not a saved"),
         (lambda d: d["run"].update(seed=1), False, "damaged"),
         (lambda d: d["run"].update(seed=1), True, "does not give the values"),
         (lambda d: d["run"]["agents"][0]["settings"].update(alpha=0.1000001), True, "does not give the values"),
-        (lambda d: d["run"].update(position=101), True, "position"),
+        (lambda d: d["run"].update(position=901), True, "position"),
     ],
 )
-def test_a_file_that_is_not_right_is_refused(saved, tmp_path, change, mend_checksum, message):
-    rewrite(saved, change, mend_checksum)
+def test_a_file_of_format_1_that_is_not_right_is_refused(old, tmp_path, change, mend_checksum, message):
+    rewrite(old, change, mend_checksum)
     with pytest.raises(InputError, match=message):
-        finish(SavedRun.read(saved).open())
+        finish(SavedRun.read(old).open())
     if message != "position":
-        assert command("export", saved, "--step", 5, "--out", tmp_path / "out") == 2
+        assert command("export", old, "--step", 5, "--out", tmp_path / "out") == 2
         assert not list(tmp_path.glob("out/*"))
 
 
-def test_a_saved_run_does_not_run_the_file_that_it_names(saved, tmp_path, capsys):
+def test_a_run_of_format_1_does_not_run_the_file_that_it_names(old, tmp_path, capsys):
     (agent := tmp_path / "agent.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    rewrite(saved, lambda d: d["run"]["agents"][0].update(name=str(agent)))
-    assert command("export", saved) == command("train", "--resume", saved) == 2
+    rewrite(old, lambda d: d["run"]["agents"][0].update(name=str(agent)))
+    assert command("export", old) == command("train", "--resume", old) == 2
     assert "--agent" in capsys.readouterr().err
     assert not (tmp_path / "ran").exists()
+
+
+def test_a_file_that_is_cut_or_has_a_byte_changed_is_refused_or_the_same(saved):
+    whole, view, refused = saved.read_bytes(), view_of(make_run(steps=100)), 0
+    places = range(0, len(whole), 61)
+    for data in [
+        *(whole[:at] for at in places),
+        *(whole[:at] + bytes([whole[at] ^ 4]) + whole[at + 1 :] for at in places),
+    ]:
+        saved.write_bytes(data)
+        try:
+            assert view_of(finish(SavedRun.read(saved).open())) == view
+        except InputError as error:
+            refused += saved.name in str(error)
+    assert refused > 1.8 * len(places)
+
+
+def test_nothing_is_inflated_past_the_limit(saved, monkeypatch):
+    saved.write_bytes(archive.zipped(archive.unzipped(saved.read_bytes()) | {"zeros": bytes(2_000_000)}))
+    monkeypatch.setattr(archive, "MAX_BYTES", 1_000_000)
+    with pytest.raises(InputError, match="unpacks to more than the limit"):
+        SavedRun.read(saved)
+
+
+@pytest.fixture
+def steps_taken(monkeypatch):
+    """A list that gets the length of each stretch that a learner is run for."""
+    taken, take_steps = [], Learning._take_steps
+
+    def counting(loop, *arguments):
+        before, hit = loop.step, take_steps(loop, *arguments)
+        taken.append(loop.step - before)
+        return hit
+
+    monkeypatch.setattr(Learning, "_take_steps", counting)
+    return taken
+
+
+def test_a_long_run_opens_exports_and_resumes_from_its_state(tmp_path, steps_taken, monkeypatch):
+    monkeypatch.setattr(Checkpoints, "offer", lambda self, loop, made, _: self.take(loop, made))
+    monkeypatch.setattr("training.engine.playback.CHUNK_SECONDS", 0.0002)
+    run, path = make_run("q-learning", steps=200_000), tmp_path / "run.tracemaze"
+    finish(run.seek(123_456))
+    finish(save_run(run, path))
+    assert path.stat().st_size < 2_000_000
+    steps_taken.clear()
+    opened = finish(SavedRun.read(path).open())
+    assert command("export", path, "--out", tmp_path) == command("train", "--resume", path, "--steps", 1) == 0
+    assert sum(steps_taken) <= 3
+    assert view_of(opened) == view_of(run)
+    assert len(read_csv(tmp_path / "episodes.csv")) == len(run.loop.log.listed) > 10_000
+    finish(opened.seek(60_000))
+    assert sum(steps_taken) < 30_000
+    assert view_of(opened) == view_of(make_run("q-learning", steps=60_000))
+
+
+def test_a_short_run_is_a_small_file(saved):
+    assert saved.stat().st_size < 20_000
+
+
+def test_saving_leaves_the_run_as_it_stood(tmp_path):
+    run = make_run(steps=100)
+    finish(run.seek(37, [2]))
+    before = view_of(run)
+    finish(save_run(run, tmp_path / "run.tracemaze"))
+    assert (view_of(run), run.pauses) == (before, [2])
+
+
+def test_when_a_replay_disagrees_the_tables_still_open_and_the_run_goes_on(tmp_path, monkeypatch, capsys):
+    run, path = make_run("sarsa", "step_reward: -1\nS.....G", steps=60), tmp_path / "run.tracemaze"
+    finish(run.drive(LEFT))
+    finish(run.seek(100))
+    end, episodes = values(run.loop), len(run.loop.log.listed)
+    finish(run.seek(80))
+    finish(save_run(run, path))
+    monkeypatch.setattr(Sarsa, "choose", lambda agent, s: RIGHT)  # it ends far more episodes
+
+    opened = finish(SavedRun.read(path).open())
+    finish(opened.seek(30))
+    assert (opened.step, opened.lost_until, len(opened.loop.log.listed)) == (0, 100, episodes)
+    finish(opened.seek(80))
+    assert (values(opened.loop) == values(run.loop)).all()
+    with pytest.raises(HistoryLost):
+        finish(opened.change_setting("alpha", 0.5))
+    finish(opened.refresh())
+    assert (opened.step, values(opened.loop).tolist()) == (100, end.tolist())
+    finish(opened.seek(150))
+    finish(save_run(opened, path))
+    opened = finish(SavedRun.read(path).open())
+    finish(opened.seek(120))
+    assert (opened.step, opened.lost_until) == (120, 100)
+    again = finish(play_again(opened.setup, opened.branch, opened.breakpoints))
+    assert (again.step, again.lost_until, again.branch.actions) == (150, 0, {61: LEFT})
+
+    assert command("export", path, "--step", 100) == 0
+    assert command("export", path, "--step", 50) == command("export", path, "--log-steps", "--out", tmp_path / "x") == 2
+    assert "tables it holds are 0 and 100" in capsys.readouterr().err
+
+
+def test_an_unfinished_map_is_kept(saved):
+    world = parse_map(
+        "wind: 0 1 0\ngamma: 0.5\nstay: yes\ncell A: jump 0 2 reward 3\nS A -2\n. . G\n\nafter 9 steps:\nS . .\n# . G"
+    )
+    draft = replace(world, grid=((".", *world.grid[0][1:]), ("#", "#", "#")), name="half done")
+    assert SavedRun.read(saved).draft is None
+    finish(save_run(make_run(), saved, draft))
+    assert SavedRun.read(saved).draft == draft
 
 
 def test_a_full_disk_leaves_the_old_file_whole(saved, monkeypatch):

@@ -1,6 +1,7 @@
 """The process that a student's code runs in: what it imports, what it prints, and when it ends."""
 
 import os
+import signal
 import subprocess
 import sys
 from multiprocessing import active_children
@@ -10,6 +11,7 @@ from students import DICT, ON_OUR_BASE, PANDAS, write
 from support import PROJECT
 from test_student_state import played, started
 
+from training.formats.savefile import SavedRun
 from training.students.faults import AgentError
 from training.students.remote import load_agent
 
@@ -69,3 +71,24 @@ def test_a_child_stuck_in_c_dies_with_its_parent(tmp_path):
     assert parent.stdout.readline().strip() == b"stuck"
     parent.kill()
     parent.communicate(timeout=15)  # the pipe closes when the child is gone too
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="uses a process group")
+def test_a_signal_to_the_whole_group_lets_train_save(tmp_path):
+    agent = write(tmp_path, DICT, "keep = True", "keep = r < 1 or not print('goal')")
+    words = [
+        sys.executable,
+        "main.py",
+        "train",
+        "--agent",
+        agent,
+        "--steps",
+        "1e9",
+        "--save",
+        tmp_path / "run.tracemaze",
+    ]
+    with subprocess.Popen(words, cwd=PROJECT, stdout=subprocess.PIPE, start_new_session=True) as train:
+        train.stdout.readline()
+        os.killpg(train.pid, signal.SIGTERM)
+        train.communicate(timeout=60)
+    assert (train.returncode, SavedRun.read(tmp_path / "run.tracemaze").end > 0) == (143, True)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from students import DICT, HIDING_PLACES, SIBLING, with_draws, write
+from support import values
 from test_students import RIGHT
 
 from training.engine.setup import AgentSpec
@@ -34,7 +35,7 @@ def started(algorithm, seed=1, **settings):
 
 def played(loop, until):
     loop.advance(until)
-    return loop.values().tolist(), loop.totals, loop.state
+    return values(loop).tolist(), loop.totals, loop.state
 
 
 def is_plain(data):
@@ -49,15 +50,15 @@ def is_plain(data):
 def test_a_run_is_the_same_however_it_is_reached(tmp_path, style):
     algorithm = loaded(tmp_path, (STYLES | NOT_PLAIN)[style])
     loop = started(algorithm)
-    start, _ = loop.snapshot()
+    start = loop.snapshot()
     halfway = played(loop, 20)
-    middle, _ = loop.snapshot()
+    middle = loop.snapshot()
     straight = played(loop, 40)
-    loop.restore(middle)
+    loop.restore(middle, WORLD)
     assert played(loop, 40) == straight
-    loop.restore(start)
+    loop.restore(start, WORLD)
     assert played(loop, 20) == halfway
-    loop.restore(middle)
+    loop.restore(middle, WORLD)
     state = loop.agent.plain_state()
     loop.agent.close()
 
@@ -77,9 +78,9 @@ def test_a_run_is_the_same_however_it_is_reached(tmp_path, style):
 def test_a_plain_state_holds_in_another_process(tmp_path, style):
     loop = started(loaded(tmp_path, STYLES[style]))
     loop.advance(20)
-    middle, state = loop.snapshot()[0], loop.agent.plain_state()
+    middle, state = loop.snapshot(), loop.agent.plain_state()
     straight = played(loop, 40)
-    loop.restore(middle)
+    loop.restore(middle, WORLD)
     loop.agent = started(loaded(tmp_path, STYLES[style])).agent
     loop.agent.take_plain_state(state)
     assert played(loop, 40) == straight

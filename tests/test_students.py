@@ -4,8 +4,10 @@ import pytest
 from students import ARRAY, DICT, N_STEP, NUMBERED, ON_OUR_BASE, ONE_STEP, PANDAS, WATKINS, write
 from support import PROJECT, command, make_run, read_csv, view_of
 
+from agents.facts import Move, Write
 from training.analysis.frames import capture
 from training.engine.breakpoints import Breakpoint
+from training.engine.fingerprints import fingerprint
 from training.engine.jobs import finish
 from training.formats.savefile import SavedRun, save_run
 from training.students import remote
@@ -147,23 +149,23 @@ def test_a_students_run_rewinds_breaks_and_saves(tmp_path, style):
     for _ in range(30):
         run.recorded_step()
         seen.append(view_of(run))
-    assert run.records[0].writes()
+    assert run.records[0].all(Write)
     for step in (3, 30, 17):
         finish(run.seek(step))
         assert view_of(run) == seen[step - 1]
     assert run.forward(watchers=[Breakpoint("q-change", (1, 0)).watcher], seconds=30)
     finish(run.seek(run.step))
-    assert 12 in {write.s for write in run.records[0].writes()}
+    assert 12 in {write.s for write in run.records[0].all(Write)}
     finish(save_run(run, tmp_path / "run.tracemaze"))
     assert view_of(finish(SavedRun.read(tmp_path / "run.tracemaze").open(str))) == view_of(run)
 
 
 def test_an_agent_on_our_base_is_our_run_and_steps_by_line(tmp_path):
     theirs, ours = make_run(str(write(tmp_path, ON_OUR_BASE)), steps=37), make_run(steps=37)
-    assert theirs.loop.fingerprint() == ours.loop.fingerprint()
+    assert fingerprint(theirs.loop) == fingerprint(ours.loop)
     finish(theirs.seek(37, [1]))
-    tables = capture(theirs).boards[0].tables
-    assert (tables.traces[11, 3], tables.Q[11, 3]) == (1, 0)
+    tables = capture(theirs).agents[0].tables
+    assert (tables.traces[11, 3], tables["Q"][11, 3]) == (1, 0)
 
 
 def test_a_run_outlives_its_agents_crash(tmp_path):
@@ -172,7 +174,7 @@ def test_a_run_outlives_its_agents_crash(tmp_path):
         run.forward(seconds=30)
     last = run.step
     finish(run.seek(last))
-    assert run.branch.end == run.records[0].numbers("move")["step"] == last > 0
+    assert run.branch.end == run.records[0].first(Move).step == last > 0
 
 
 def test_a_students_agent_can_be_compared(tmp_path):
@@ -183,3 +185,47 @@ def test_a_students_agent_can_be_compared(tmp_path):
     )
     steps = [row["steps_mean"] for row in read_csv(tmp_path / "curves.csv")]
     assert steps[:3] == steps[3:]
+
+
+RING = "state,action,next_state,reward\nA,stay,A,-1\nA,go,B,0\nB,stay,A,-1\nB,go,end,1"
+TWO_ACTIONS = {
+    "dict": DICT.replace("* 4", "* 2").replace("range(4)", "range(2)"),
+    "array": ARRAY.replace("100, 4", "100, 2").replace("else 4", "else 2"),
+    "pandas": PANDAS,
+    "numbered": NUMBERED.replace("randint(4)", "randint(2)"),
+    "on our base": ON_OUR_BASE,
+}
+
+
+@pytest.mark.parametrize("style", TWO_ACTIONS)
+def test_an_agent_learns_off_the_grid(tmp_path, style):
+    run = make_run(str(write(tmp_path, TWO_ACTIONS[style])), RING, steps=150)
+    assert run.loop.tables().best(run.loop.world.states).tolist() == [[False, True]] * 2
+
+
+def test_where_states_differ_in_their_actions_only_an_agent_on_our_base_runs(tmp_path):
+    with pytest.raises(AgentError, match="one list of actions for all states"):
+        make_run(str(write(tmp_path, DICT)), "gambler")
+    theirs = make_run(str(write(tmp_path, ON_OUR_BASE)), "gambler", steps=50)
+    assert fingerprint(theirs.loop) == fingerprint(make_run(world="gambler", steps=50).loop)
+
+
+def test_a_students_agent_diverges_as_ours_does_but_not_in_a_check(tmp_path, capsys):
+    path = write(tmp_path, DICT)
+    assert command("train", "--agent", path, "--gamma", 1, "--lambda", 1, "--alpha", 1, "--out", tmp_path) == 2
+    assert "diverged" in capsys.readouterr().err and read_csv(tmp_path / "q.csv")
+    assert checked(path, alpha=1, gamma=1, **{"lambda": 1, "own-seeds": "kept"}).step is None
+
+
+def test_an_agent_that_hides_its_gamma_is_not_taken_to_diverge(tmp_path):
+    source = "class A:\n    q_table = {'(0, 0)': [-150.0] * 4}\n    choose_action = lambda self, s: 2\n"
+    path = write(tmp_path, source + "    def learn(self, s, a, r, s_): ...")
+    assert command("train", "--agent", path, "--world", "windy", "--steps", 40) == 0
+
+
+def test_an_agents_own_policy_is_shown(tmp_path):
+    source = (
+        ON_OUR_BASE + "    tables = Learner.tables\n    def policy(self):\n        return lambda row: [1, 0, 0, 0]\n"
+    )
+    run = make_run(str(write(tmp_path, "from agents import Learner" + source)), steps=40)
+    assert run.loop.tables().sheets[1].chances(11) == [1, 0, 0, 0]
