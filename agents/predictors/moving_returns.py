@@ -33,6 +33,8 @@ class MovingReturns:
     def shift(self, t: int) -> float:
         """What the updates so far have added to the return of step t. Steps are asked for in order."""
         total, node = 0.0, t + 1
+        if visit := self.next_visit[t]:  # this step's own state has left the tree, until it moves again
+            total = self.fade[visit - node] * self.weight[visit] * self.moves[self.states[t]]
         while node <= self.end:
             total += self.fade[node - t - 1] * self.tree[node]
             node += node & -node
