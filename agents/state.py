@@ -58,6 +58,6 @@ def restore_attributes(owner: object, names: Iterable[str], state: Mapping[str, 
 
 
 def _kind(value: object) -> type:
-    if isinstance(value, int | float | np.number):
+    if isinstance(value, int | float | np.number | np.bool_):
         return float
     return str if isinstance(value, str) else type(value)
