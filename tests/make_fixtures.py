@@ -34,6 +34,10 @@ RUNS = {
     "planner": (MAP, ["policy-iteration"]),
     "table": ("maximization-bias", ["double-q"]),
     "bandit": ("0.2, 0.5, 0.7", ["thompson"]),
+    "true-online": ("random-walk", ["td-lambda", "true-online-td-lambda"]),
+    "waiting": (MAP, ["lambda-return", "mc-prediction"]),
+    "n-step": (MAP, ["td", "n-step-td"]),
+    "evaluation": (MAP, ["policy-evaluation"]),
     "student": (MAP, ["mine.py"]),
 }
 

@@ -6,8 +6,10 @@ from random import Random
 import pytest
 from support import DOWN, LEARNERS, LEFT, RIGHT, UP, make_run, values, view_of
 
+from agents.bandits.base import Strategy
 from agents.facts import Error, Move, Write
-from agents.registry import ALGORITHMS
+from agents.predictors.base import Predictor
+from agents.registry import ALGORITHMS, names_of
 from training.analysis import provenance
 from training.analysis.frames import capture
 from training.analysis.provenance import Provenance
@@ -99,6 +101,7 @@ SETUPS = [[name] for name in ALGORITHMS] + [
     ["q-learning", "sarsa-lambda"],
     ["sarsa", "monte-carlo"],
     ["value-iteration", "dyna-q"],
+    ["td-lambda", "lambda-return"],
 ]
 WORLDS = [
     SLIPPERY,
@@ -116,9 +119,10 @@ WORLDS = [
 @pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORY_SEEDS", 4))))
 @pytest.mark.parametrize("names", SETUPS, ids="+".join)
 def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, names, seed):
-    world = WORLDS[seed % len(WORLDS)] if names[0] in LEARNERS or "iteration" in names[0] else Slots((0.2, 0.5, 0.7))
-    agents = tuple(agent_named(name, {"max-steps": 15} if name in LEARNERS else {}) for name in names)
-    run = Run(Setup(world, agents, seed, same_moves=len(names) == 2 and names[0] in LEARNERS))
+    world = WORLDS[seed % len(WORLDS)] if names[0] not in names_of(Strategy) else Slots((0.2, 0.5, 0.7))
+    walkers = [*LEARNERS, *names_of(Predictor)]
+    agents = tuple(agent_named(name, {"max-steps": 15} if name in walkers else {}) for name in names)
+    run = Run(Setup(world, agents, seed, same_moves=len(names) == 2 and names[0] in walkers))
     random = Random(f"{names} {seed}")
     for _ in range(45):
         try:

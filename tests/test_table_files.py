@@ -170,7 +170,7 @@ def test_damaged_text_is_refused_or_read_as_written():
 def test_a_damaged_saved_table_is_refused():
     plain = load_world("blackjack").to_plain()
     for key, value in plain.items():
-        wrong = ["text", [[1]], np.array(["a"]), np.zeros((2, 2)), -1]
+        wrong = [7 if isinstance(value, str) else "text", [[1]], np.array(["a"]), np.zeros((2, 2)), -1]
         if isinstance(value, np.ndarray):
             wrong += [None, value[1:], value * np.nan, value + 2e9, value.astype(np.int64) - 2**40]
         for damage in wrong:
