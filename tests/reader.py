@@ -1,0 +1,154 @@
+"""Follows a run a line at a time, and says what each symbol of the pseudocode stands for on that line.
+
+It goes by the tables and the moves, and not by the numbers that the agent noted, since those are what is on trial.
+"""
+
+from math import log, sqrt
+
+import numpy as np
+
+from agents.facts import Backup, Begin, Draws, Imagined, Move, NextChoice, Pull
+from training.analysis.frames import capture
+from training.engine.jobs import finish
+
+
+def arrays_of(agent):
+    """Each table of numbers or traces, by its name."""
+    world, tables = agent.world, agent.tables
+    arrays = {sheet.table.attribute: sheet.array for sheet in tables.numbers}
+    return arrays | {s.table.attribute: s.dense(world.size, len(world.actions)) for s in tables.trace_sheets}
+
+
+def at(array, s, a):
+    return float(array[s] if array.ndim == 1 else array[s, a])
+
+
+class Reader:
+    """`start` and `end` are the tables around the step, and `before` and `after` are those around the line."""
+
+    def __init__(self, run):
+        self.run, self.agent = run, capture(run).agents[0]
+        self.world, self.settings = self.agent.world, self.agent.settings
+        self.estimate = self.agent.tables.estimate.table.attribute
+        self.end = self.last_sweep = arrays_of(self.agent)
+        self.waits = any("G" in line.code.split() for line in self.agent.algorithm.pseudocode)
+        self.variables = {"Qold": 0.0}  # what the pseudocode has assigned so far
+        self.waiting, self.moves = [], []
+        self.move = self.a2 = self.place = self.draws = None
+
+    def step(self):
+        """Take a step, and yield the record as it stands after each of its lines."""
+        run, self.previous = self.run, self.agent
+        run.recorded_step()
+        self.agent = capture(run).agents[0]
+        self.start = self.after = self.read_from = self.end
+        self.end, self.a2 = arrays_of(self.agent), None
+        for index, entry in enumerate(self.agent.record.entries):
+            finish(run.seek(run.step, [index]))
+            paused = capture(run).agents[0]
+            self.entry, self.before, self.after = entry, self.after, arrays_of(paused)
+            self._follow(entry)
+            yield paused.record
+            if entry.line.key in ("sweep", "improve"):
+                self.last_sweep = self.end
+
+    def _follow(self, entry):
+        for fact in entry.facts:
+            match fact:
+                case Begin():
+                    self.waiting = []
+                case Move():
+                    self.move, self.place = fact, (fact.s, fact.a)
+                    self.waiting.append(fact)
+                    self.moves.append(fact)
+                    self.variables["v"] = 0.0  # which it stays if s′ is terminal
+                case Imagined():
+                    assert any((m.s, m.a, m.r, m.s2) == (fact.s, fact.a, fact.r, fact.s2) for m in self.moves)
+                    self.move, self.place, self.read_from = fact, (fact.s, fact.a), self.before
+                case NextChoice():
+                    self.a2 = fact.a
+                case Backup():
+                    self.place = fact.s, None
+                case Pull():
+                    self.move, self.place, self.read_from = fact, (0, fact.a), self.end
+                case Draws():
+                    self.draws = fact.draws
+        if entry.line.key == "delta":
+            self.read_from = self.before
+            if self.waits:
+                self.variables.setdefault("G", self.discounted_return(self.start))
+                oldest = self.waiting.pop(0)
+                self.place = oldest.s, oldest.a
+        elif entry.line.key == "update":
+            self.variables.pop("G", None)
+
+    def discounted_return(self, tables):
+        """Of the oldest step that is still waiting for its update."""
+        values = [move.r for move in self.waiting] + [self._next(tables[self.estimate], self.a2)]
+        return sum(self.settings["gamma"] ** k * value for k, value in enumerate(values))
+
+    def _next(self, array, a2):
+        return 0.0 if self.move.terminal else at(array, self.move.s2, a2)
+
+    def _row(self, table):
+        """The next state's values, for the actions that it has."""
+        s2 = self.move.s2
+        return np.zeros(1) if self.move.terminal else self.read_from[table][s2, self.world.actions_of(s2)]
+
+    def _valued_by_the_other(self):
+        """Any of A's best actions will do, so the one that was noted is looked for among them."""
+        A, B = self._row(self.variables["A"]), self._row({"Q1": "Q2", "Q2": "Q1"}[self.variables["A"]])
+        return min(B[A.max() == A], key=lambda q: abs(q - self.entry.numbers["next_q"]))
+
+    def _pulls(self):
+        """Each arm's, with the pretend one."""
+        return self.start["pulls"][0] + 1
+
+    def symbols(self):
+        """A new algorithm's new symbol needs a line here. As in the book, values are read once, when δ is."""
+        names = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
+        known = {names[name]: value for name, value in self.settings.items() if name in names} | self.variables
+        symbols = {name: lambda value=value: value for name, value in known.items()}
+        symbols |= {name: lambda array=array: array for name, array in self.before.items()}
+        read, place = self.read_from, self.place
+        symbols |= {
+            "r": lambda: self.move.r,
+            "Q(s,a)": lambda: at(read["Q"], *place),
+            "Q(s′,a′)": lambda: self._next(read["Q"], self.a2),
+            "max Q(s′,·)": lambda: self._row("Q").max(),
+            "min Q(s′,·)": lambda: self._row("Q").min(),
+            "mean": lambda: self._row("Q").mean(),
+            "V(s)": lambda: at(read["V"], *place),
+            "V(s′)": lambda: self._next(read["V"], None),
+            "E(s,a)": lambda: at(self.before["E"], *place),
+            "E(s)": lambda: at(self.before["E"], *place),
+            "A(s,a)": lambda: at(read[self.variables["A"]], *place),
+            "B(s′, argmax A(s′,·))": self._valued_by_the_other,
+            "Σγᵏr + γⁿQ(s′,a′)": lambda: self.discounted_return(self.before),
+            "Σγᵏr + γⁿV(s′)": lambda: self.discounted_return(self.before),
+            "max Q(s,·)": lambda: self.end["Q"][place[0]].max(),
+            "Σ π(a|s)·Q(s,a)": self._under_the_policy,
+            "Σ p·(r + γ·V(s′))": self._looking_ahead,
+        }
+        if "pulls" in self.start:
+            pulled = self.entry.line.key == "update"
+            symbols |= {
+                "wins": lambda: at(self.end["wins"], *place),
+                "n": lambda: at(self.end["pulls"], *place) + 1 if pulled else self._pulls(),
+                "2n": lambda: 2 * self._pulls(),
+                "N": lambda: self._pulls().sum(),
+                "√N": lambda: sqrt(self._pulls().sum()),
+                "ln N": lambda: log(self._pulls().sum()),
+                "mean": lambda: self.start["mean"][0],
+                "draw": lambda: self.draws,
+            }
+        return symbols
+
+    def _under_the_policy(self):
+        s = self.place[0]
+        return sum(self.previous.tables.chosen[s, a] * self.end["Q"][s, a] for a in self.world.actions_of(s))
+
+    def _looking_ahead(self):
+        s, gamma, V = self.place[0], self.settings["gamma"], self.last_sweep["V"]
+        outcomes = [self.world.outcomes(s, a) for a in self.world.actions_of(s)]
+        return np.array([sum(p * (r + (0 if end else gamma * V[to])) for p, to, r, end, _ in row) for row in outcomes])
