@@ -32,7 +32,7 @@ class Reader:
         self.estimate = self.agent.tables.estimate.table.attribute
         self.end = self.last_sweep = arrays_of(self.agent)
         self.waits = any("G" in line.code.split() for line in self.agent.algorithm.pseudocode)
-        self.variables = {"Qold": 0.0}  # what the pseudocode has assigned so far
+        self.variables = {"Qold": 0.0, "Vold": 0.0}  # what the pseudocode has assigned so far
         self.waiting, self.moves = [], []
         self.move = self.a2 = self.place = self.draws = None
 
@@ -87,6 +87,14 @@ class Reader:
         values = [move.r for move in self.waiting] + [self._next(tables[self.estimate], self.a2)]
         return sum(self.settings["gamma"] ** k * value for k, value in enumerate(values))
 
+    def lambda_return(self):
+        """Of the same step, from the values as they now are."""
+        V, gamma, share = self.before["V"], self.settings["gamma"], self.settings["lambda"]
+        G = self._next(V, None)
+        for move in reversed(self.waiting):
+            G = move.r + gamma * ((1 - share) * (0.0 if move.terminal else V[move.s2]) + share * G)
+        return G
+
     def _next(self, array, a2):
         return 0.0 if self.move.terminal else at(array, self.move.s2, a2)
 
@@ -126,6 +134,7 @@ class Reader:
             "B(s′, argmax A(s′,·))": self._valued_by_the_other,
             "Σγᵏr + γⁿQ(s′,a′)": lambda: self.discounted_return(self.before),
             "Σγᵏr + γⁿV(s′)": lambda: self.discounted_return(self.before),
+            "its λ-return": self.lambda_return,
             "max Q(s,·)": lambda: self.end["Q"][place[0]].max(),
             "Σ π(a|s)·Q(s,a)": self._under_the_policy,
             "Σ p·(r + γ·V(s′))": self._looking_ahead,

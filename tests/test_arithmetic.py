@@ -66,7 +66,10 @@ def work_out(reader):
             name, sign, formula = found.groups()
             symbols = reader.symbols()
             if sign == "−=":
-                formula, symbols["so far"] = f"so far − {formula}", lambda: at(reader.before["Q"], *reader.place)
+                formula, symbols["so far"] = (
+                    f"so far − {formula}",
+                    lambda: at(reader.before[reader.estimate], *reader.place),
+                )
             values[name] = evaluate(formula, symbols)
             formulas.append(terms_of(formula, symbols))
             if name.isalpha() and name not in reader.before:
@@ -86,7 +89,7 @@ def check_words(reader, text):
         assert move.s2 in [outcome[1] for outcome in world.outcomes(move.s, move.a)]
     if entry.line.key in ("choose", "choose_next"):
         a = reader.agent.record.first(Move).a if entry.line.key == "choose" else reader.a2
-        assert re.match(rf"a′? = {re.escape(world.actions[a])},", text)
+        assert re.match(rf"a′? = {re.escape(world.actions[a])}(,|$)", text)
     if found := re.search(rf"was ({NUMBER}), now ({NUMBER})", text):
         table = re.search(r"(\w)\(s", entry.line.code)[1]
         tables = (reader.start, reader.end) if reader.agent.record.first(Backup) else (reader.before, reader.after)
@@ -167,6 +170,8 @@ def test_each_number_beside_the_pseudocode_is_the_value_of_the_symbol_in_its_pla
             assert shown and is_close(shown, values[0][: len(shown)], 3), text
         elif ":list}" in line.entry.line.numbers and values:
             assert is_close(numbers_in(text.split(": ")[-1]), values[0], 2), text
+        elif values and (found := re.search(rf": ({NUMBER})$", text)):
+            assert is_close(number(found[1]), values[0]), text
         else:
             assert not values or "was " in text or line.entry.line.key in ("begin", "cut"), text
 
