@@ -84,6 +84,11 @@ class Driver:
     def form(self):
         return next((child for child in self.app.winfo_children() if isinstance(child, Form)), None)
 
+    @property
+    def is_idle(self):
+        session, shown = self.session, self.app.shown
+        return not (session.worker.busy or session.events or shown.out_of_date or shown.is_behind)
+
     def wait(self, until, seconds=60):
         deadline = time.monotonic() + seconds
         while not until():
@@ -96,11 +101,10 @@ class Driver:
         self.wait(lambda: time.monotonic() > end)
 
     def settle(self, playing_too=True):
-        app, session = self.app, self.session
+        app = self.app
 
         def idle():
-            busy = session.worker.busy or session.events or (playing_too and app.playing.on)
-            return app.closed or not (busy or app.shown.out_of_date or session.frame is not app.shown.frame)
+            return app.closed or (self.is_idle and not (playing_too and app.playing.on))
 
         for _ in range(2):
             self.wait(idle)

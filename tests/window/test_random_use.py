@@ -1,50 +1,135 @@
-"""A seeded user who presses, clicks and resizes at random. RANDOM_ACTIONS=20000 makes a long session of it."""
+"""A seeded user who presses, clicks, saves and resizes at random, and often does not wait for the window.
+
+RANDOM_ACTIONS=5000 RANDOM_SEEDS="2 3 4" makes long sessions of it.
+"""
 
 import os
+import time
 import tkinter as tk
+from itertools import cycle
 from random import Random
-from tkinter import filedialog
 
 import pytest
+from documents import Documents
 from driver import entries_of
 
+from training.engine.breakpoints import Breakpoint
 from ui.window.forms import Dialog
 
-ACTIONS = int(os.environ.get("RANDOM_ACTIONS", 500))
+ACTIONS = int(os.environ.get("RANDOM_ACTIONS", 200))
+SEEDS = [int(seed) for seed in os.environ.get("RANDOM_SEEDS", "1").split()]
 TYPED = ["0", "1", "2", "5", "0.5", "9", "-1", "", "x", "1, 1", "0.2,0.8", "lambda=0"]
+PATIENCE = 0.3  # seconds, after which the user cancels a job
+FILE_COMMANDS = ["save"] * 4 + ["save as", "open"] * 2 + ["save map"]
+FILE_COMMANDS += [f"export {what}" for what in ("maze", "chart", "gif", "csv")]
+
+
+def visible(widget):
+    children = [c for c in widget.winfo_children() if c.winfo_viewable() and not isinstance(c, tk.Toplevel)]
+    return [deeper for child in children for deeper in (child, *visible(child))]
 
 
 class RandomUser:
-    def __init__(self, ui, seed):
-        self.ui, self.app, self.random = ui, ui.app, Random(seed)
-        commands = [c for c in self.app.commands.all.values() if c.name not in ("quit", "compare", "projector")]
+    """Each method that `act` draws from is one thing that a person might do."""
+
+    def __init__(self, ui, random, documents):
+        self.ui, self.app, self.random, self.documents = ui, ui.app, random, documents
+        commands = [command for command in self.app.commands.all.values() if command.name != "quit"]
         self.keys = [key for command in commands for key in command.keys] + ["Right", "Left", "Up", "Down", "space"] * 4
         self.commands = [command.name for command in commands]
+        worlds = list(entries_of(self.app.chooser.world_box))
+        self.worlds = cycle(random.sample(worlds, len(worlds)))
+        self.hurry = 0  # actions still to come before the user waits for the window
 
     def act(self):
-        actions = [self.key] * 10 + [self.click] * 5 + [self.command, self.menu, self.switch, self.resize, self.tab]
+        actions = [self.key] * 12 + [self.click] * 6 + [self.switch_world] * 4 + [self.file, self.compare] * 3
+        actions += [self.command, self.menu, self.switch_agent, self.resize, self.tab]
+        actions += [self.open_long_run, self.search_long_run]
+        if self.hurry:
+            actions += [self.file] * 8
         (self.answer if self.ui.form and self.random.random() < 0.7 else self.random.choice(actions))()
+        self.hurry = max(0, self.hurry - 1)
         for dialog in self.app.winfo_children():
             if isinstance(dialog, Dialog) and dialog is not self.ui.form:
                 dialog.destroy()
+
+    def wait(self):
+        """Until the window is idle. Whatever takes long is cancelled."""
+        deadline = time.monotonic() + PATIENCE
+
+        def is_idle():
+            nonlocal deadline
+            if time.monotonic() > deadline:
+                self.ui.session.cancel()
+                deadline = time.monotonic() + 3 * PATIENCE
+            return self.ui.is_idle
+
+        self.ui.wait(is_idle)
+
+    def invoke(self, name):
+        self.app.after(0, self.app.commands.invoke, name)
 
     def key(self):
         self.ui.press(self.random.choice(self.keys), settle=False)
 
     def command(self):
-        self.app.after(0, self.app.commands.invoke, self.random.choice(self.commands))
+        self.invoke(self.random.choice([*self.commands, *["projector"] * 10]))
+
+    def file(self):
+        self.invoke(self.random.choice(FILE_COMMANDS))
+
+    def open_long_run(self):
+        self.hurry = self.random.randint(2, 8)
+        self.app.files.open(self.documents.long_run)
+        self.file()
+
+    def search_long_run(self):
+        self.hurry = self.random.randint(2, 8)
+        self.app.playing.rush_to(self.ui.frame.end + 100_000)
+        self.ui.spin(0.1)
+        self.app.after(0, self.random.choice([self.search_back, self.ask_why, self.ask_truth]))
+
+    def search_back(self):
+        self.app.debugger.add(Breakpoint("reward", number=123))  # which never fires
+        self.app.playing.play_backwards()
+
+    def ask_why(self):
+        self.click(self.app.workspace.agents[0].tables)
+
+    def ask_truth(self):
+        self.invoke("truth")
+
+    def compare(self):
+        window = self.app.classroom.comparison_window
+        if not (window and window.winfo_exists()):
+            self.invoke("compare")
+            return
+        for entry in window.counts.values():
+            entry.delete(0, "end")
+            entry.insert(0, self.random.choice(["1", "2", "3"] * 5 + TYPED))
+        chance = self.random.random()
+        if chance < 0.2:
+            window.agents.selection_set(self.random.randrange(window.agents.size()))
+            self.pick(self.random.choice([window.variant, *(name for name, _ in window.varied)]))
+        elif chance < 0.45:
+            self.app.after(0, window.start_button.invoke)
+        elif chance < 0.95:
+            self.click(self.random.choice([w for w in visible(window) if w.winfo_class() in ("Canvas", "TButton")]))
+        else:
+            window.destroy()
+
+    def pick(self, box):
+        if choices := box.cget("values"):
+            box.set(self.random.choice(choices))
+            box.event_generate("<<ComboboxSelected>>")
 
     def menu(self):
         menu = self.app.commands.fill_menu(self.random.choice(["Lessons", "File/Kept runs", "Run/Bring back a future"]))
         menu.invoke(self.random.randint(0, menu.index("end")))
 
-    def click(self):
-        def visible(widget):
-            children = [c for c in widget.winfo_children() if c.winfo_viewable() and not isinstance(c, tk.Toplevel)]
-            return [deeper for child in children for deeper in (child, *visible(child))]
-
+    def click(self, widget=None):
         kinds = ("Canvas", "TButton", "TScale", "TRadiobutton")
-        widget = self.random.choice(
+        widget = widget or self.random.choice(
             [self.ui.world_panel] * 5 + [w for w in visible(self.app) if w.winfo_class() in kinds]
         )
         events = self.random.choice(
@@ -56,9 +141,12 @@ class RandomUser:
                 x, y = (self.random.randrange(max(1, size)) for size in (widget.winfo_width(), widget.winfo_height()))
                 widget.event_generate(event, x=x, y=y)
 
-    def switch(self):
-        box = self.random.choice([self.app.chooser.world_box, self.app.chooser.agent_box])
-        menu, index = self.random.choice(list(entries_of(box).values()))
+    def switch_world(self):
+        menu, index = entries_of(self.app.chooser.world_box)[next(self.worlds)]
+        self.app.after(0, menu.invoke, index)
+
+    def switch_agent(self):
+        menu, index = self.random.choice(list(entries_of(self.app.chooser.agent_box).values()))
         self.app.after(0, menu.invoke, index)
 
     def resize(self):
@@ -72,8 +160,7 @@ class RandomUser:
         form = self.ui.form
         for entry in form.entries.values():
             if entry.winfo_class() == "TCombobox":
-                entry.set(self.random.choice(entry.cget("values")))
-                entry.event_generate("<<ComboboxSelected>>")
+                self.pick(entry)
             elif self.random.random() < 0.3:
                 entry.delete(0, "end")
                 entry.insert(0, self.random.choice(TYPED))
@@ -82,25 +169,43 @@ class RandomUser:
         )
 
 
-@pytest.mark.parametrize("seed", [int(os.environ.get("RANDOM_SEED", 1))])
-def test_random_use_never_raises_and_the_screen_is_always_the_model(ui, tmp_path, monkeypatch, seed):
-    user, run = RandomUser(ui, seed), str(tmp_path / "run.tracemaze")
-    monkeypatch.setattr(
-        filedialog, "asksaveasfilename", lambda initialfile, **_: run if "tracemaze" in initialfile else ""
-    )
-    monkeypatch.setattr(filedialog, "askopenfilename", lambda filetypes=(), **_: run if len(filetypes) > 1 else "")
-    monkeypatch.setattr(filedialog, "askdirectory", lambda **_: "")
-    menu = ui.app.pointer.menu
-    monkeypatch.setattr(menu, "tk_popup", lambda x, y: menu.invoke(user.random.randint(0, menu.index("end"))))
+@pytest.mark.parametrize("seed", SEEDS)
+def test_random_use_never_raises_shows_the_model_and_writes_only_what_was_asked_for(ui, tmp_path, monkeypatch, seed):
+    random, menu = Random(seed), ui.app.pointer.menu
+    documents = Documents(ui, tmp_path / "documents", random, monkeypatch)
+    user = RandomUser(ui, random, documents)
+    monkeypatch.setattr(menu, "tk_popup", lambda x, y: menu.invoke(random.randint(0, menu.index("end"))))
     for _ in range(ACTIONS):
         user.act()
         ui.spin(0.002)
-        if user.random.random() < 0.7:  # the other actions arrive while the last one is still being worked on
-            if ui.app.playing.on and user.random.random() < 0.3:
+        if not user.hurry and random.random() < 0.7:
+            if ui.app.playing.on and random.random() < 0.3:
                 ui.app.transport.toggle()
             if not ui.app.playing.on:
-                ui.settle(playing_too=False)
-            if not ui.session.worker.busy and ui.session.frame is ui.frame:
+                user.wait()
+                ui.app.update()
+            if ui.is_idle:
                 ui.assert_screen_equals_model()
+                documents.check()
         if ui.crashes:
             raise ui.crashes[0]
+    ui.app.playing.pause()
+    user.wait()
+    documents.check()
+    assert documents.written
+
+
+@pytest.mark.parametrize("lingers", [False, True])
+def test_saving_around_a_change_of_run_never_puts_one_run_in_the_others_file(ui, tmp_path, monkeypatch, lingers):
+    """What the random user meets only now and then."""
+    documents = Documents(ui, tmp_path / "documents", Random(0), monkeypatch)
+    monkeypatch.setattr(documents, "is_cancelled", lambda: lingers and ui.settle())
+    for change_run in (lambda: ui.app.files.open(documents.long_run), lambda: ui.app.chooser.choose_agent("Sarsa")):
+        for command in ("save", "save as"):
+            change_run()
+            ui.app.commands.invoke(command)
+            ui.settle()
+            documents.check()
+        ui.press("Right", "Mod-s")
+        documents.check()
+    assert documents.written
