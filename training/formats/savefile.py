@@ -202,6 +202,8 @@ class SavedRun:
         if run.setup.runs_user_code and not isinstance(run, StandInRun):
             stored = hand_to_the_code(run, stored)
         run.branch.fingerprint = None  # the stored state is the truth, and replays are held against it
+        assert run.checkpoints
+        run.checkpoints.pinned.add(self.position)  # its tables must open even if no replay agrees
         run.take_up(stored, history.whole("lost_until", run.branch.end))
         restore_logs(history, run, self.members)
         yield from run.replay_to(run.branch.end)
