@@ -275,11 +275,7 @@ def assert_updates_add_up(listing, lines, start, end):
     assert all(np.array_equal(now[name], end[name]) for name in end)
 
 
-def test_the_arithmetic_of_a_values_change_gives_that_change(steps, request):
-    if "double-q" in request.node.name:
-        request.applymarker(
-            pytest.mark.xfail(reason="the mean of Q₁ and Q₂ is said to move by α × δ, not by half", strict=True)
-        )
+def test_the_arithmetic_of_a_values_change_gives_that_change(steps):
     for record, start, end, lines in steps:
         errors = [line.values["δ"] for line in lines if "δ" in line.values]
         traces = next((line.before["E"] for line in lines if line.entry.all(Credit)), None)

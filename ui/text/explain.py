@@ -5,6 +5,7 @@ Text names an action with a word. ← is only ever an assignment, and a change r
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import isclose, prod
 from string import Formatter
 from typing import Any
 
@@ -200,6 +201,8 @@ def _term(entry: Entry, write: Write, digits: int) -> str:
     for credit in entry.all(Credit):
         factors = factors if credit.step == alpha * delta else {"step": credit.step}
         factors["E"] = credit.traces.get((write.s, write.a), 0.0)
+    if not isclose(prod(factors.values()), write.change, abs_tol=ROUNDING * abs(write.before)):
+        return ""
     shown = (f"({text})" if x < 0 else text for x in factors.values() for text in [precise(x, digits)])
     return f"{' × '.join(factors)} = {' × '.join(shown)}"
 
@@ -220,7 +223,7 @@ def details(record: Record) -> Listing:
         return _prospects(record.world, backup)
     for entry in record.shown:
         for credit in entry.all(Credit):
-            return _shares(record.world, credit, entry)
+            return _shares(record, credit, entry)
     return _updates(record)
 
 
@@ -235,7 +238,8 @@ def _prospects(world: World, backup: Backup) -> Listing:
     return Listing(("a", "p", "s′", "r", "V(s′)", "Q(s,a)"), rows)
 
 
-def _shares(world: World, credit: Credit, entry: Entry) -> Listing:
+def _shares(record: Record, credit: Credit, entry: Entry) -> Listing:
+    world = record.world
     written = {(write.s, write.a): write for write in entry.all(Write)}
     traces = sorted(credit.traces.items(), key=lambda item: -abs(item[1]))
     rows = [(place_name(world, *place), e, *_before_and_after(written.get(place))) for place, e in traces]
@@ -243,7 +247,13 @@ def _shares(world: World, credit: Credit, entry: Entry) -> Listing:
     alpha, delta = entry.numbers.get("alpha"), entry.numbers.get("delta")
     plain = isinstance(alpha, float) and isinstance(delta, float) and credit.step == alpha * delta
     header = (what, "trace E", f"{table} before", "α·δ·E" if plain else "change", f"{table} after")
-    return Listing(header, rows, [place for place, _ in traces])
+    places = [place for place, _ in traces]
+    for write in (write for other in record.shown if other is not entry for write in other.all(Write)):
+        if write.table == table and write.change:  # the true online methods' last line
+            below = places.index(place) + 1 if (place := (write.s, write.a)) in places else len(places)
+            rows.insert(below, ("then corrected", "", *_before_and_after(write)))
+            places.insert(below, place)
+    return Listing(header, rows, places)
 
 
 def _updates(record: Record) -> Listing:
