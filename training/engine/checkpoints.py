@@ -69,6 +69,10 @@ class Checkpoints:
         while (self.size > budget or len(self.steps) > MOST) and self._thin():
             pass
 
+    def renew(self, step: int) -> None:
+        """Count it among the latest, which thinning spares."""
+        self._taken[step] = self._taken.pop(step)
+
     def offer(self, loop: Loop, changes: int, seconds: float) -> None:
         """Count work done, and take a snapshot once replaying that work would keep a user waiting."""
         self._worked += seconds

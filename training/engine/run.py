@@ -43,6 +43,7 @@ class Run(Playback):
         if step not in self.checkpoints:
             yield from self.replay_to(step)
             self.checkpoints.take(self.loop, self._made)
+        self.checkpoints.renew(step)
 
     def observe(self, observer: Observer, doing: str) -> Job[None]:
         """Show an observer the whole run, and from now on each new step."""
