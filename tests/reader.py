@@ -155,7 +155,8 @@ class Reader:
 
     def _under_the_policy(self):
         s = self.place[0]
-        return sum(self.previous.tables.chosen[s, a] * self.end["Q"][s, a] for a in self.world.actions_of(s))
+        policy = next(sheet for sheet in self.previous.tables.sheets if sheet.table.role == "policy")
+        return sum(policy.chances(s)[a] * self.end["Q"][s, a] for a in self.world.actions_of(s))
 
     def _looking_ahead(self):
         s, gamma, V = self.place[0], self.settings["gamma"], self.last_sweep["V"]

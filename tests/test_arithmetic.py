@@ -234,7 +234,10 @@ def test_the_list_of_updates_leads_from_the_tables_before_to_those_after(steps):
         elif credited := next((line for line in lines if line.entry.all(Credit)), None):
             step = number(EQUATION.search(credited.numbers)[2])
             assert changed_places(start, credited.after, table) <= set(listing.places)
-            for (_, trace, before, change, after), place in zip(listing.rows, listing.places, strict=True):
+            for (name, trace, before, change, after), place in zip(listing.rows, listing.places, strict=True):
+                if name == "then corrected":
+                    assert (before, after) == (at(credited.after[table], *place), at(end[table], *place))
+                    continue
                 assert trace == at(credited.before["E"], *place)
                 if after == "unchanged":
                     assert at(start[table], *place) == at(credited.after[table], *place)

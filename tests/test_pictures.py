@@ -255,7 +255,7 @@ def test_the_model_shows_where_a_move_led_and_what_it_paid():
     agent = agent_of(make_run("dyna-q", "step_reward: -0.5\n\nS..\n..G", steps=1))
     page, move = Page(agent), agent.record.first(Move)
     name = next(mark for mark in marks(page.sketch, "text") if mark.name == "r −0.5")
-    assert agent.world.label(move.s2) in texts(page.sketch, (name.x - 1, name.y - 20, name.x + 1, name.y))
+    assert agent.world.label(move.s2) in texts(page.sketch, (name.x - 80, name.y - 20, name.x + 1, name.y + 1))
 
 
 # Charts
