@@ -13,12 +13,12 @@ from support import PROJECT, command, files_in, open_map, program, read_csv
 from agents.registry import ALGORITHMS
 from training.analysis.comparison import Comparison
 from training.analysis.statistics import RunningMean, t_975
-from training.formats.names import as_text
 from training.formats.savefile import SavedRun
 from training.students.loading import agent_named
 from ui.drawing.curves import comparison_charts
 from ui.text.numbers import brief, precise, short
 from worlds.catalogue import BUILT_IN, NOT_GRIDS, load_world
+from worlds.names import protect
 
 posix_only = pytest.mark.skipif(sys.platform != "linux", reason="uses signals, rlimits or /proc")
 
@@ -265,7 +265,7 @@ def test_only_zero_is_shown_as_zero(value):
 
 
 def test_a_files_name_stays_text_in_a_spreadsheet():
-    assert [as_text(name) for name in ("=cmd().py", "mine.py", "-5", "-5+A1")] == [
+    assert [protect(name) for name in ("=cmd().py", "mine.py", "-5", "-5+A1")] == [
         "'=cmd().py",
         "mine.py",
         "-5",

@@ -7,8 +7,8 @@ from difflib import get_close_matches
 
 MAX_NAME = 200
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
-FORMULA = re.compile(r"(?!-\d+$)'*[-=+@]")
-PROTECTED = re.compile(r"'+[-=+@]")
+FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")  # a mere number, such as -5, is none
+PROTECTED = re.compile(r"'+[-=+@\t\r]")
 DECIMAL = re.compile(r"\+?(-?)0*(\d+)(?:(\.\d*[1-9])0*|[.,]0*)?")
 LOOSE_GAP = re.compile(r"(?<!\d) | (?!\d)")  # between digits a gap matters: "1 11" is not "11 1"
 UNSEEN = str.maketrans({"_": " ", "−": "-", "–": "-", "\u200b": "", "\ufeff": ""})

@@ -16,7 +16,8 @@ from training.engine import episodes
 from training.engine.learning import CUT_OFF, Learning
 from training.engine.loop import Loop
 from training.engine.record import facts_of
-from training.formats.names import as_text, key_cells
+from training.formats.names import key_cells
+from worlds.names import protect
 
 BLOCK = 1 << 18  # rows or bytes at a time
 
@@ -99,7 +100,7 @@ class StepLog:
         self.side, self.write = side, write
         self.waiting: deque[list[object]] = deque()
         self.when = (0, 0)
-        self.actions = [as_text(name) for name in side.world.actions]
+        self.actions = [protect(name) for name in side.world.actions]
         keys = side.world.key_names
         before = ["step", "episode", "kind", *keys, "action", "reward", *(f"next_{key}" for key in keys)]
         self.next_action_column = len(before)

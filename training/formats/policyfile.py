@@ -8,11 +8,11 @@ import numpy as np
 
 from agents.description import Value
 from agents.policies import POLICY_SETTING, own_policy
-from training.formats.names import as_text, key_cells
+from training.formats.names import key_cells
 from worlds.errors import InputError, nearest, to_number
 from worlds.finite import World
 from worlds.gridtext import SEPARATORS, fields, is_blank
-from worlds.names import gist, unprotect
+from worlds.names import gist, protect, unprotect
 from worlds.textfile import read_text
 
 MAX_BYTES = 20_000_000
@@ -29,7 +29,7 @@ def with_policy_read(settings: Mapping[str, object], world: World, folder: Path 
 
 def policy_rows(world: World, chances: np.ndarray) -> Iterator[Sequence[object]]:
     """`chances` is [s, a]."""
-    yield *world.key_names, *map(as_text, world.actions)
+    yield *world.key_names, *map(protect, world.actions)
     for s in world.states:
         yield *key_cells(world, s), *(p if has else "" for p, has in zip(chances[s].tolist(), world.offered[s]))
 

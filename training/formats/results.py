@@ -19,9 +19,10 @@ from training.engine.run import Run
 from training.engine.sheets import Numbers, Tables, Traces
 from training.formats.files import replacing
 from training.formats.logs import Logs
-from training.formats.names import as_text, key_cells
+from training.formats.names import key_cells
 from training.formats.result_folder import ResultFolder
 from worlds.finite import World
+from worlds.names import protect
 from worlds.slots import Slots
 
 Rows = Iterable[Sequence[Any]]
@@ -55,7 +56,7 @@ def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
 
 
 def _rows_by_pair(world: World, array: np.ndarray) -> Rows:
-    yield *world.key_names, *map(as_text, world.actions)
+    yield *world.key_names, *map(protect, world.actions)
     cells = np.where(world.offered, array.astype(object), "")[world.acts_in].tolist()
     yield from ((*key_cells(world, s), *row) for s, row in zip(world.states, cells))
 
@@ -63,18 +64,9 @@ def _rows_by_pair(world: World, array: np.ndarray) -> Rows:
 def _rows_by_state(world: World, column: str, array: np.ndarray, chosen: np.ndarray | None) -> Rows:
     columns = {column: array.tolist()}
     if chosen is not None:
-        columns["best"] = [as_text(" ".join(compress(world.actions, row))) for row in chosen.tolist()]
+        columns["best"] = [protect(" ".join(compress(world.actions, row))) for row in chosen.tolist()]
     yield *world.key_names, *columns
     yield from ((*key_cells(world, s), *(cells[s] for cells in columns.values())) for s in world.states)
-
-
-def write_tables(folder: Path, world: World, tables: Tables) -> None:
-    for name, rows in table_rows(world, tables).items():
-        write_csv(folder / f"{name}.csv", rows)
-
-
-def side_folders(folder: Path, sides: int) -> list[Path]:
-    return [folder] if sides == 1 else [folder / "first", folder / "second"]
 
 
 class ResultFiles:
@@ -156,7 +148,7 @@ def curve_rows(comparison: Comparison) -> Iterator[Sequence[Any]]:
     for variant in comparison.variants:
         if not variant.curves.count:
             continue
-        names = [as_text(variant.agent_name), *(variant.varied.get(name, "") for name in comparison.varied)]
+        names = [protect(variant.agent_name), *(variant.varied.get(name, "") for name in comparison.varied)]
         columns = np.stack([variant.curves.mean, *variant.curves.interval()], axis=1).reshape(6, -1)
         for episode, numbers in enumerate(columns.T.tolist(), 1):
             yield [*names, episode, *("" if number != number else number for number in numbers), variant.curves.count]
