@@ -308,3 +308,12 @@ def test_a_small_change_is_told_with_enough_digits_to_see_it():
     run = make_run("sarsa", "SG", settings={"initial-q": 0.9999})
     finish(run.drive(RIGHT))
     assert re.search(r"0\.9999\D+0\.99991\b", story(run.records[0]).result)
+
+
+def test_an_episode_enters_the_state_that_it_starts_in():
+    run, stops = make_run("q-learning", "maximization-bias"), []
+    for _ in range(3):
+        assert run.forward(watchers=[Breakpoint("enter", ("A",)).watcher], seconds=5)
+        finish(run.seek(run.step))
+        stops.append(run.records[0].first(Move))
+    assert [(move.episode, run.loop.world.label(move.s)) for move in stops] == [(1, "A"), (2, "A"), (3, "A")]

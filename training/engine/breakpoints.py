@@ -73,8 +73,10 @@ def _entering(point: Breakpoint, side: Loop) -> Watch:
     if falls := side.world.falls_into(state):
         starts = set(side.world.starts)
         return lambda step: (step.s, step.a, step.r) in falls and step.s2 in starts and point
-    # A planner "enters" the state that it backs up, with no action.
-    return lambda step: step.s2 == state and (step.s != state or step.a == NO_ACTION) and point
+    # A planner "enters" the state that it backs up, with no action. So does an episode the state that it starts in.
+    return lambda step: (
+        (step.s2 == state if step.s != state or step.a == NO_ACTION else step.number == side.began + 1) and point
+    )
 
 
 def _on_change(point: Breakpoint, read: Callable[[], Sequence[T]], aspect: Callable[[Sequence[T]], object]) -> Watch:
