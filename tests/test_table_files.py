@@ -189,3 +189,26 @@ def test_a_step_draws_only_what_it_needs():
     assert world.sample(0, 1, iter([0.25]).__next__) == (0, 0, False)
     assert world.sample(1, 2, iter([0.8413447]).__next__)[1] == pytest.approx(0.9, abs=1e-6)
     assert np.isfinite(world.sample(1, 2, iter([0.0]).__next__)[1])
+
+
+@pytest.mark.parametrize(
+    ("state", "ending", "is_slip"),
+    [
+        ("Café", "Cafe", True), ("Library", "Libary", True), ("Library", "Librray", True), ("Lecture", "Lecturre", True),
+        ("corridor A", "corridor B", False), ("state10", "state1", False), ("Pass", "Passed", False), ("é", "e", False),
+        ("employed", "unemployed", False),
+    ],
+)  # fmt: skip
+def test_an_ending_that_is_a_slip_for_a_state_is_refused_unless_it_is_marked(state, ending, is_slip):
+    text = f"state,action,next_state,reward,terminal\n{state},wait,{state},0\n{state},go,{ending},1,"
+    if is_slip:
+        with pytest.raises(InputError, match=f"line 3: '{ending}' has no rows.*Did you mean '{state}'"):
+            parse_world(text)
+    world = parse_world(text + "yes" if is_slip else text)
+    assert parse_world(world.text).state_names == (state, ending)
+
+
+def test_the_first_line_with_an_unreadable_letter_is_named(tmp_path):
+    (path := tmp_path / "w.csv").write_bytes("state,next_state,reward\nA,Café,0\nB,end,0\nCafé,B,1".encode("cp1252"))
+    with pytest.raises(InputError, match="line 2: .* UTF-8"):
+        load_world(path)

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 
 MAX_NAME = 200
+MOST_TYPED = 500  # states; a larger table was written by a program, which makes no slips
+LONG_WORD = re.compile(r"[^\W\d_]{6,}")
 CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")  # a mere number, such as -5, is none
 PROTECTED = re.compile(r"'+[-=+@\t\r]")
@@ -32,6 +34,23 @@ def gist(name: str) -> str:
     words = unicodedata.normalize("NFKC", name).translate(UNSEEN).casefold().split()
     text = LOOSE_GAP.sub("", " ".join(words))
     return "".join(number.groups("")) if (number := DECIMAL.fullmatch(text)) else text
+
+
+def first_slip(names: Sequence[str], known: Sequence[str]) -> tuple[str, str] | None:
+    """A name that is not known, with the known one that it is but for accents or for a letter inside a long word."""
+    strangers = [*dict.fromkeys(names).keys() - set(known)]
+    if not strangers or len(known) > MOST_TYPED:
+        return None
+    meant = {form: name for name in known for form in _near_forms(name)}
+    slips = {name: meant[form] for name in strangers for form in _near_forms(name) if form in meant}
+    return next(((name, slips[name]) for name in names if name in slips), None)
+
+
+def _near_forms(name: str) -> list[str]:
+    """Two names have one of these in common if a letter was dropped, added, mistyped or swapped."""
+    bare = "".join(sign for sign in unicodedata.normalize("NFD", name) if not unicodedata.combining(sign))
+    inside = [at for word in LONG_WORD.finditer(bare) for at in range(word.start() + 2, word.end() - 1)]
+    return [bare, *(bare[:at] + bare[at + 1 :] for at in inside)] if len(bare) > 2 else []
 
 
 def suggestion(name: str, names: Sequence[str]) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from worlds.errors import InputError, to_number
 from worlds.finite import MAX_REWARD
-from worlds.names import gist, name_problem, suggestion
+from worlds.names import first_slip, gist, name_problem, suggestion
 from worlds.table import MAX_ACTIONS, MAX_STATES, ROUNDING, OutcomeTable, grouped
 from worlds.tablecells import Column, Header, past_limit, read_columns, split_lines
 from worlds.tableplain import MAX_WEIGHT
@@ -55,6 +55,7 @@ def _build(name: str, settings: Settings, columns: Columns, header: Header) -> O
     chance, reward, noise, terminal = (_values(heading, columns, header) for heading in NUMBERS)
     chance = _scaled_to_one(chance, s * len(actions) + a, columns)
     has_rows = np.bincount(s, minlength=len(states)) > 0
+    _refuse_slips(columns["next_state"], columns["state"].texts, terminal)
     pairs, lists = grouped(s, a, chance, to, reward, (terminal == 1) | ~has_rows[to], noise)
     starts = _starts(settings, states, has_rows, int(s[0]))
     world = OutcomeTable(name, tuple(states), tuple(actions), pairs, lists, starts, _gamma(settings.get("gamma")))
@@ -77,22 +78,34 @@ def _number_names(
     names = list(dict.fromkeys([*listed, *(text for heading in (noun, *also) for text in columns[heading].texts)]))
 
     def line_of(name: str) -> int:
-        return order.line if order and name not in used else columns[used[name]].line_of(name)
+        lines = [columns[heading].line_of(name) for heading in (noun, *also) if name in columns[heading].texts]
+        return min(lines, default=order.line if order else 0)
 
     if len(names) > limit:
         raise InputError(f"line {line_of(names[limit])}: {past_limit(limit, noun + 's')}")
+    if unusable := [name for name in names if name_problem(name)]:
+        name = min(unusable[:20], key=line_of)
+        heading = used.get(name, noun)
+        hint = NO_NEXT_STATE if heading == "next_state" and not name else ""
+        raise InputError(f"line {line_of(name)}: the {heading} {name_problem(name)}.{hint}")
     spellings: dict[str, str] = {}
     for name in names:
-        if problem := name_problem(name):
-            heading = used.get(name, noun)
-            hint = NO_NEXT_STATE if heading == "next_state" and not name else ""
-            raise InputError(f"line {line_of(name)}: the {heading} {problem}.{hint}")
         if (first := spellings.setdefault(gist(name), name)) != name:
             raise InputError(
                 f"line {line_of(name)}: the {noun} {name!r} is written {first!r} on line {line_of(first)}. "
                 "Write it one way, or give the two clearly different names."
             )
     return {name: number for number, name in enumerate(names)}
+
+
+def _refuse_slips(reached: Column, states: list[str], terminal: np.ndarray) -> None:
+    """A name with no rows ends the episode, so a slip in a state's name would quietly make another world."""
+    unmarked = {reached.texts[index] for index in np.unique(reached.which[terminal != 1]).tolist()}
+    if slip := first_slip([name for name in reached.texts if name in unmarked], states):
+        raise InputError(
+            f"line {reached.line_of(slip[0])}: {slip[0]!r} has no rows, so it would end the episode. Did you mean "
+            f"{slip[1]!r}? If it is an ending, rename it, or add a column called terminal with yes on its lines."
+        )
 
 
 def _values(heading: str, columns: Columns, header: Header) -> np.ndarray:

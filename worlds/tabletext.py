@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from worlds.errors import InputError
-from worlds.names import protect
+from worlds.names import first_slip, protect
 
 if TYPE_CHECKING:
     from worlds.table import OutcomeTable
@@ -28,7 +28,7 @@ def table_text(world: "OutcomeTable") -> str:
     }
     if noise.any():
         columns["noise"] = map(_number, noise.tolist())
-    if (terminal & world.acts_in[to]).any():
+    if (terminal & world.acts_in[to]).any() or first_slip(world.state_names, [*map(world.label, world.states)]):
         columns["terminal"] = ("yes" if ends else "no" for ends in terminal.tolist())
 
     settings = [_setting("start", [states[start] for start in world.starts])]
