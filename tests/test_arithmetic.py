@@ -11,10 +11,11 @@ import numpy as np
 import pytest
 from arithmetic import NUMBER, evaluate, is_close, is_part_of, number, numbers_in, terms_of
 from reader import Reader, at
-from support import make_run
+from support import RIGHT, make_run
 
 from agents.facts import Backup, Credit, Imagined, Move, Write
 from agents.registry import ALGORITHMS
+from training.engine.jobs import finish
 from training.engine.setup import can_run
 from ui.text.explain import change_of, details, numbers_of, story
 from worlds.catalogue import load_world, parse_world
@@ -314,3 +315,9 @@ def test_these_steps_reach_every_line_of_the_pseudocode(name):
 def test_these_steps_include_both_kinds_of_ending_with_several_updates_waiting(name):
     steps = steps_of(name, "slippery")
     assert {record.first(Move).terminal for record, *_ in steps if len(record.all(Write)) > 1} == {True, False}
+
+
+def test_a_small_error_between_large_values_has_the_digits_that_give_it():
+    run = make_run("q-learning", "goal_reward: 20\nSG", settings={"initial-q": 19.9926})
+    finish(run.drive(RIGHT))
+    assert story(run.records[0]).formula.endswith("20 + 0.9 × 0 − 19.993 = 0.0074")

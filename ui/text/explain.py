@@ -28,14 +28,20 @@ ENDINGS = {
     "truncated": ", and ran out of steps",
 }  # fmt: skip
 LISTED = 6
+MOST_DIGITS = 7
 UNKNOWN, ALMOST_0 = "?", "≈0"
 
 
 class _Numbers(Formatter):
     """Fills in a line's template. The format of a field says what kind of thing it is."""
 
-    def __init__(self, world: World, digits: int) -> None:
-        self.world, self.digits = world, digits
+    def __init__(self, world: World, digits: int, numbers: Mapping[str, object]) -> None:
+        self.world, self.least, self.digits = world, digits, digits
+        value, error = numbers.get("q", numbers.get("v")), numbers.get("delta")
+        if isinstance(value, float) and isinstance(error, float) and not is_rounding(error, value):
+            apart = digits_apart(value, value + error, digits)
+            if apart > digits:  # so that it does not read 20 − 20 = 0.007
+                self.digits = max(digits, min(MOST_DIGITS, apart + 1))
 
     def get_value(self, key: int | str, args: Sequence[Any], numbers: Mapping[str, Any]) -> Any:
         """A name that the note did not give shows as a question mark, since a student's notes may lack some."""
@@ -46,7 +52,7 @@ class _Numbers(Formatter):
             and is_rounding(value, numbers.get("old", numbers.get("q", numbers.get("v"))))
         ):
             return ALMOST_0
-        return value
+        return float(f"{value:.{self.least}g}") if key in ("delta", "step") and isinstance(value, float) else value
 
     def format_field(self, value: Any, kind: str) -> str:
         symbols = self.world.symbols
@@ -84,7 +90,7 @@ def is_rounding(error: float, value: object) -> bool:
 
 def _filled(template: str, entry: Entry, world: World, digits: int) -> str:
     try:
-        return _Numbers(world, digits).vformat(template, (), entry.numbers)
+        return _Numbers(world, digits, entry.numbers).vformat(template, (), entry.numbers)
     except (LookupError, TypeError, ValueError, AttributeError) as error:  # a student's template may be malformed
         return f"{UNKNOWN} This line's template does not fit its note: {error}"
 
@@ -133,7 +139,8 @@ def _happened(record: Record) -> tuple[str, list[str]]:
         start, end, only_one = world.label(move.s), world.label(move.s2), len(world.actions_of(move.s)) == 1
         did = "the walk" if len(world.actions) == 1 else f"action {world.actions[move.a]}"
         went = f"led to {end}" if start != end else "left the world" if move.terminal else "stayed put"
-        ending = ENDINGS.get(move.ending or "", "") if start != end or not move.terminal else ""
+        kind = "end" if move.terminal and world.noun != "cell" else move.ending or ""  # only a map has goals and traps
+        ending = ENDINGS.get(kind, "") if start != end or not move.terminal else ""
         why = REASONS[move.reason][1] if len(record.entries) > 1 and not only_one else ""
         return f"From {start}, {did} {went}{ending}: r = {signed(move.r)}.", [why] if why else []
     if pull := record.first(Pull):
