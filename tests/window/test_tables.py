@@ -36,8 +36,18 @@ def test_every_row_that_a_step_changed_is_in_view_whenever_that_many_fit(
             names = {world.label(s) if a is None else f"{world.label(s)} {world.symbols[a]}" for s, a in changed}
             assert names <= set(ui.table_on_screen())
             judged += 1
-        assert all(row == other for row, other in zip(before, panel.rows) if row in panel.rows), "a row jumped"
+        if panel.layout.by_pair:
+            assert panel.rows == sorted(panel.rows)
+        else:
+            assert all(row == other for row, other in zip(before, panel.rows) if row in panel.rows), "a row jumped"
     assert judged >= 10
+
+
+def test_the_actions_to_choose_from_are_in_view(open_window):
+    ui = open_window("q-learning", "car-rental", steps=50)
+    world, s = ui.agent.world, ui.agent.standing.acts_from
+    offered = {f"{world.label(s)} {world.symbols[a]}" for a in world.actions_of(s)}
+    assert len(offered & set(ui.table_on_screen())) >= min(len(offered), panel_of(ui).layout.capacity - 1)
 
 
 def test_rows_that_all_fit_stand_in_the_maps_order_unless_another_is_chosen(ui):

@@ -1,9 +1,10 @@
 """Which rows the tables show, and in what order. A row is a state, or a pair as the number s × actions + a."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from agents.facts import Place
 from training.analysis.frames import AgentFrame
 from ui.drawing.viewstate import Touched, ViewState
 
@@ -22,22 +23,22 @@ def all_rows(frame: AgentFrame, viewing: ViewState, by_pair: bool) -> np.ndarray
     return states[which] * len(world.actions) + actions
 
 
-def touched_rows(frame: AgentFrame, step: Touched, by_pair: bool) -> list[int]:
-    """The rows that the step changed or that have a trace, the most touched first, with its own move's among them."""
+def touched_rows(frame: AgentFrame, step: Touched, by_pair: bool, capacity: int) -> list[int]:
+    """The rows that matter, most first: those that the step changed, its own move's, and those with a trace."""
     world, width = frame.world, len(frame.world.actions)
 
-    def rows_of(s: int, a: int | None) -> list[int]:
-        if not world.acts_in[s]:
-            return []
-        return [s] if not by_pair else [s * width + b for b in (world.actions_of(s)[:1] if a is None else [a])]
+    def rows_of(places: Sequence[Place]) -> list[int]:
+        pairs = ((s, b) for s, a in places[:600] for b in world.actions_of(s) if a in (None, b))
+        return list(dict.fromkeys(s * width + a if by_pair else s for s, a in pairs))
 
-    changed = sorted(step.changes, key=lambda key: -abs(step.changes[key]))
-    traces: Mapping[tuple[int, int | None], float] = frame.tables.traces
-    own = [place for place in (step.current, step.following) if place]
-    own += [(s, None) for s in (step.focus, frame.standing.agent_at) if s is not None and s not in dict(own)]
-    first = [place for place in own[:1] if any(key[1:] == place for key in changed)]
-    places = [*first, *(key[1:] for key in changed), *own, *sorted(traces, key=lambda place: -abs(traces[place]))]
-    return list(dict.fromkeys(row for s, a in places[:600] for row in rows_of(s, a)))
+    changed = rows_of([(s, a) for _, s, a in sorted(step.changes, key=lambda key: -abs(step.changes[key]))])
+    own = rows_of([place for place in (step.current, step.following) if place])
+    # All the actions of the agent's state, by which to judge its choice.
+    here = rows_of([(s, None) for s in (frame.standing.acts_from, step.focus) if s is not None])
+    traces = frame.tables.traces
+    traced = rows_of(sorted(traces, key=lambda place: -abs(traces[place])))
+    first = changed if len(changed) <= capacity else changed[: capacity // 3]
+    return list(dict.fromkeys([*first, *own, *here[: capacity - len(first)], *changed, *traced]))
 
 
 class Seats:

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 
+import numpy as np
+
 from agents.facts import Credit, Place
 from training.analysis.frames import AgentFrame
 from training.engine.sheets import Numbers, Pending, Sheet, Traces
@@ -128,9 +130,11 @@ class TableDrawing:
         self.sketch, self.frame, self.viewing, self.layout, self.step = sketch, frame, viewing, layout, step
         self.theme, self.colours, self.world = sketch.theme, sketch.colours, frame.world
 
-    def draw(self, rows: Sequence[int]) -> None:
+    def draw(self, rows: Sequence[int], every_row: np.ndarray | None = None) -> None:
         sketch, layout, theme = self.sketch, self.layout, self.theme
         self._names(rows)
+        if every_row is not None and len(every_row) > len(rows):
+            self._gaps(rows, every_row)
         for panel, sheet in enumerate(layout.sheets):
             if isinstance(sheet, Pending):
                 self._pending(panel, sheet)
@@ -140,6 +144,14 @@ class TableDrawing:
         foot = layout.caption or (key if len(rows) < layout.capacity and self.step.current else "")
         size = theme.fitted(foot, sketch.width - 8, theme.small)
         sketch.text(BOXES, sketch.width - 4, sketch.height - 2, foot, self.colours.faint, size, "se")
+
+    def _gaps(self, rows: Sequence[int], every_row: np.ndarray) -> None:
+        """A dashed rule between rows that are not neighbours, so that the table is not taken for the whole."""
+        layout, order = self.layout, np.argsort(every_row)
+        places = order[every_row.searchsorted(rows, sorter=order)]
+        for line in np.flatnonzero(np.diff(places) != 1).tolist():
+            y = layout.top + (line + 1) * layout.row_height
+            self.sketch.line(BOXES, (2, y, layout.left(0) - 2, y), self.colours.faint, dashed=True)
 
     def _names(self, rows: Sequence[int]) -> None:
         sketch, layout, theme, colours, world = self.sketch, self.layout, self.theme, self.colours, self.world
@@ -190,6 +202,8 @@ class TableDrawing:
             reserved = width + GAP if has_columns else 0
             if theme.measure(title, theme.small, True) > span * layout.cell_width - reserved:
                 title = f"Traces {sheet.table.attribute}"
+            if theme.measure(title, theme.small, True) > span * layout.cell_width - reserved:
+                title = sheet.table.attribute
         self._title(panel, title, reserved)
         for a, symbol in enumerate(self.world.symbols if has_columns else ()):
             size = max(theme.fitted(symbol, layout.cell_width - 2, theme.size), round(0.75 * theme.size))

@@ -52,7 +52,7 @@ class TablePanel(Scrolling):
             sketch.paragraph(8, 8, self.empty, sketch.colours.faint, sketch.theme.size)
             return
         self.layout = layout = TableLayout(sketch, agent.world, self.sheets)
-        rows = all_rows(agent, viewing, layout.by_pair)
+        rows = every_row = all_rows(agent, viewing, layout.by_pair)
         # A planner's sweep and a row of arms go through their rows in order, which plain scrolling suits.
         if viewing.order == "touched" and len(rows) > layout.capacity and agent.standing.met is not None:
             rows, keep = self._seated(agent, layout, rows), None
@@ -61,11 +61,11 @@ class TablePanel(Scrolling):
             keep = self._row_to_keep(layout, rows)
         in_view = self.rows_in_view(len(rows), layout.capacity, keep)
         self.rows, self._is_new, self._wanted = rows[in_view.start : in_view.stop].tolist(), False, None
-        TableDrawing(sketch, agent, viewing, layout, self._step).draw(self.rows)
+        TableDrawing(sketch, agent, viewing, layout, self._step).draw(self.rows, every_row)
 
     def _seated(self, agent: AgentFrame, layout: TableLayout, rows: np.ndarray) -> np.ndarray:
         """The rows that matter now come first, and the rest can be scrolled to."""
-        wanted = touched_rows(agent, self._step, layout.by_pair)
+        wanted = touched_rows(agent, self._step, layout.by_pair, layout.capacity)
         if self._wanted:
             wanted = list(dict.fromkeys([layout.row_of(self._wanted), *wanted]))
         if self._is_new or self._wanted:
@@ -73,6 +73,8 @@ class TablePanel(Scrolling):
         seated = self._seats.rows
         if self._is_new or self._wanted or len(seated) != layout.capacity or not np.isin(seated, rows).all():
             seated = self._seats.fill(wanted, rows, layout.capacity)
+        if layout.by_pair:  # a state's actions must stand together, even if rows then move
+            seated = sorted(seated)
         return np.concatenate((seated, rows[~np.isin(rows, seated)] if self.first else rows[len(seated) :]))
 
     def _row_to_keep(self, layout: TableLayout, rows: np.ndarray) -> int | None:
