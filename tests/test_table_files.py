@@ -194,9 +194,9 @@ def test_a_step_draws_only_what_it_needs():
 @pytest.mark.parametrize(
     ("state", "ending", "is_slip"),
     [
-        ("Café", "Cafe", True), ("Library", "Libary", True), ("Library", "Librray", True), ("Lecture", "Lecturre", True),
+        ("Café", "Cafe", True), ("Library", "Libary", True), ("Library", "Librray", True),
         ("corridor A", "corridor B", False), ("state10", "state1", False), ("Pass", "Passed", False), ("é", "e", False),
-        ("employed", "unemployed", False),
+        ("employed", "unemployed", False), ("Lecture", "Lecturre", True),
     ],
 )  # fmt: skip
 def test_an_ending_that_is_a_slip_for_a_state_is_refused_unless_it_is_marked(state, ending, is_slip):
@@ -210,5 +210,5 @@ def test_an_ending_that_is_a_slip_for_a_state_is_refused_unless_it_is_marked(sta
 
 def test_the_first_line_with_an_unreadable_letter_is_named(tmp_path):
     (path := tmp_path / "w.csv").write_bytes("state,next_state,reward\nA,Café,0\nB,end,0\nCafé,B,1".encode("cp1252"))
-    with pytest.raises(InputError, match="line 2: .* UTF-8"):
+    with pytest.raises(InputError, match=r"line 2: .* UTF-8"):
         load_world(path)
