@@ -86,6 +86,7 @@ def chances_in(tmp_path, content, world=CORRIDOR):
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace(",", ";").replace(".", ","),
         "My policy\n\nRow, Col, Right, Left\n0, 1, 75%, 1/4\n0, 0, 1,\n,,,\n",
+        "```\nrow,col,right,left,Remarks\n0.0,0.0,1,0,the start\n0.0,1.0,0.75,0.25,\n```",
         "row,col,→,←\n0,0,1\n0,1,.75,.25\n0,2,,\n",
     ],
 )

@@ -212,3 +212,13 @@ def test_the_first_line_with_an_unreadable_letter_is_named(tmp_path):
     (path := tmp_path / "w.csv").write_bytes("state,next_state,reward\nA,Café,0\nB,end,0\nCafé,B,1".encode("cp1252"))
     with pytest.raises(InputError, match=r"line 2: .* UTF-8"):
         load_world(path)
+
+
+def test_a_full_stop_does_not_make_another_state():
+    with pytest.raises(InputError, match=r"line 3: the state 'Home\.' is written 'Home' on line 2"):
+        parse_world("state,action,next_state,reward\nHome,rest,end,0\nHome.,work,end,1")
+
+
+def test_a_table_without_its_header_is_told_what_it_lacks():
+    with pytest.raises(InputError, match="needs a header such as state,action,next_state"):
+        parse_world("Home,rest,Café,1,0\nCafé,work,end,1,1")

@@ -1,5 +1,6 @@
 """Finds a world by its name or its file, and makes one again from a saved run. A new world is a line here."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
@@ -25,6 +26,8 @@ from worlds.textfile import read_text
 if TYPE_CHECKING:
     from worlds.environment import WorldEnv
 
+ROW_OF_A_TABLE = re.compile(r"^[^\W\d]{2}[^\n:,;\t]*([,;\t])[^\n:]*\1[-+−]?[\d.,]+\s*$", re.MULTILINE)
+NEEDS_HEADER = "If this is a table of outcomes, it needs a header such as state,action,next_state,probability,reward."
 MAPS = Path(__file__).parent / "maps"
 MAZES, BOOK_GRIDS, OTHER_GRIDS, NOT_GRIDS = "Mazes", "The book's grids", "Other courses' grids", "Beyond grids"
 
@@ -81,8 +84,14 @@ def load_world(name_or_path: str | Path, wall: int | None = None) -> World:
 
 def parse_world(text: str, name: str = "custom", wall: int | None = None) -> World:
     """A table of outcomes if the text has the header of one, and otherwise a map."""
-    header = find_header(text)
-    return parse_table(text, header, name) if header else parse_map(text, name, wall)
+    if header := find_header(text):
+        return parse_table(text, header, name)
+    try:
+        return parse_map(text, name, wall)
+    except InputError as error:
+        if ROW_OF_A_TABLE.search(text):
+            raise InputError(f"{error} {NEEDS_HEADER}") from None
+        raise
 
 
 def make_env(world: str | Path | World) -> "WorldEnv":

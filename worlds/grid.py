@@ -138,7 +138,7 @@ class Grid(World):
         return None
 
     def read_key(self, text: str) -> Key:
-        parts = text.strip("()[] ").replace(",", " ").split()
+        parts = [part.removesuffix(".0") for part in text.strip("()[] ").replace(",", " ").split()]
         key = tuple(int(part) if part.isdecimal() and len(part) < 4 else part for part in parts)
         if self.state_with(key) is None:
             raise InputError(f"A cell is row, col: from 0, 0 to {self.rows - 1}, {self.cols - 1}. This is {text[:30]}.")

@@ -13,6 +13,7 @@ FORMULA = re.compile(r"(?![-+]\d+(\.\d+)?\Z)'*[-=+@\t\r]")  # a mere number, suc
 PROTECTED = re.compile(r"'+[-=+@\t\r]")
 DECIMAL = re.compile(r"\+?(-?)0*(\d+)(?:(\.\d*[1-9])0*|[.,]0*)?")
 LOOSE_GAP = re.compile(r"(?<!\d) | (?!\d)")  # between digits a gap matters: "1 11" is not "11 1"
+FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.$")
 UNSEEN = str.maketrans({"_": " ", "−": "-", "–": "-", "\u200b": "", "\ufeff": ""})
 
 
@@ -32,7 +33,7 @@ def name_problem(name: str) -> str:
 def gist(name: str) -> str:
     """Equal for names that a person would take for one: A and a, s 1 and s1, 1 and 1.0."""
     words = unicodedata.normalize("NFKC", name).translate(UNSEEN).casefold().split()
-    text = LOOSE_GAP.sub("", " ".join(words))
+    text = FULL_STOP.sub("", LOOSE_GAP.sub("", " ".join(words)))
     return "".join(number.groups("")) if (number := DECIMAL.fullmatch(text)) else text
 
 

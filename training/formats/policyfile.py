@@ -35,7 +35,8 @@ def policy_rows(world: World, chances: np.ndarray) -> Iterator[Sequence[object]]
 
 
 def read_policy(path: Path, world: World) -> Value:
-    lines = [line for line in enumerate(read_text(path, MAX_BYTES).splitlines(), 1) if not is_blank(line[1])]
+    numbered = enumerate(read_text(path, MAX_BYTES).splitlines(), 1)
+    lines = [(number, text) for number, text in numbered if not (is_blank(text) or text.startswith("```"))]
     try:
         return own_policy(world, _chances(lines, world))
     except InputError as error:
@@ -45,11 +46,14 @@ def read_policy(path: Path, world: World) -> Value:
 def _chances(lines: list[tuple[int, str]], world: World) -> np.ndarray:
     first, separator, header = _header(lines, world)
     keys = [header.index(name) for name in world.key_names]
-    actions = _action_columns(header, keys, world, lines[first][0])
+    rows = [
+        (number, [*map(unprotect, fields(text, separator)), *[""] * len(header)]) for number, text in lines[first + 1 :]
+    ]
+    remarks = [column for column in range(len(header)) if all(to_number(cells[column]) is None for _, cells in rows)]
+    actions = _action_columns(header, keys, remarks, world, lines[first][0])
     chances = np.zeros((len(world.actions), len(world.states)))
     seen: dict[int, int] = {}
-    for number, text in lines[first + 1 :]:
-        cells = [unprotect(cell) for cell in fields(text, separator)] + [""] * len(header)
+    for number, cells in rows:
         try:
             if any(cells[len(header) :]):
                 raise InputError("it has more cells than the header. Is there a decimal comma outside quotes?")
@@ -76,11 +80,12 @@ def _header(lines: list[tuple[int, str]], world: World) -> tuple[int, str, list[
     raise InputError(f"a policy needs a header such as {','.join([*world.key_names, *world.actions[:8]])}.")
 
 
-def _action_columns(header: list[str], keys: list[int], world: World, line: int) -> dict[int, int]:
+def _action_columns(header: list[str], keys: list[int], remarks: list[int], world: World, line: int) -> dict[int, int]:
+    """A column that has no numbers, and no action's name, is left out."""
     known = {gist(name): a for names in (world.symbols, world.actions) for a, name in enumerate(names)}
     columns: dict[int, int] = {}
     for column, name in enumerate(header):
-        if name and column not in keys:
+        if name and column not in keys and (gist(name) in known or column not in remarks):
             if gist(name) not in known:
                 raise InputError(f"line {line}: there is no action called {name[:30]}. {nearest(name, world.actions)}")
             if known[gist(name)] in columns.values():
