@@ -7,7 +7,8 @@ from random import Random
 
 from worlds.cells import FLOOR, GOAL, START, WALL, Cell, Rows, Rules
 from worlds.errors import InputError
-from worlds.grid import Grid, check_size
+from worlds.grid import Grid
+from worlds.gridchecks import check_size
 
 
 def paint(world: Grid, state: int, cell: Cell) -> Grid:

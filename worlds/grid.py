@@ -24,11 +24,11 @@ from worlds.cells import (
     kind_of,
 )
 from worlds.errors import InputError
-from worlds.finite import MAX_REWARD, RESTART, Entries, Key, Outcome, Random, Result, World
+from worlds.finite import RESTART, Entries, Key, Outcome, Random, Result, World
+from worlds.gridchecks import check_grid
 from worlds.landings import landings
 from worlds.maptext import map_text
 
-MAX_SIDE = 256
 USUAL_RULES = Rules()
 
 
@@ -85,14 +85,14 @@ class Grid(World):
         return [cell for row in self.grid for cell in row]
 
     @cached_property
-    def _palette(self) -> tuple[list[Cell], np.ndarray]:
+    def palette(self) -> tuple[list[Cell], np.ndarray]:
         """The different cells, and which of them each cell is."""
         numbers = {cell: number for number, cell in enumerate(set(self.cells))}
         return list(numbers), np.fromiter(map(numbers.__getitem__, self.cells), np.intp, self.size)
 
     @cached_property
     def kinds(self) -> np.ndarray:
-        cells, which = self._palette
+        cells, which = self.palette
         return np.array([kind_of(cell) for cell in cells])[which]
 
     @cached_property
@@ -193,7 +193,7 @@ class Grid(World):
     @cached_property
     def moves(self) -> Moves:
         rules, kinds, here = self.rules, self.kinds, np.arange(self.size)
-        cells, which = self._palette
+        cells, which = self.palette
         pays = np.array([rules.reward_of(cell) for cell in cells], float)[which]
         ends = np.isin(kinds, ENDINGS)
         # What arriving in each cell does. A jump pays on the way out, and so does an ending that has an exit.
@@ -320,66 +320,4 @@ class Grid(World):
 
     def checked(self) -> "Grid":
         """This world, if an agent can run in it, now and after each of its changes."""
-        self._check_rules()
-        self._check_cells()
-        world = self
-        while world.later:
-            step, world = world.later[0][0], world._changed
-            try:
-                if (world.rows, world.cols) != (self.rows, self.cols):
-                    raise InputError(
-                        f"the grid is {world.rows} × {world.cols}, and the first is {self.rows} × {self.cols}."
-                    )
-                world._check_cells()
-            except InputError as error:
-                raise InputError(f"after {step:,} steps, {error}") from None
-        return self
-
-    def _check_rules(self) -> None:
-        rules = self.rules
-        check_size(self.rows, self.cols)
-        check_ranges(rules)
-        if rules.wind and len(rules.wind) != self.cols:
-            raise InputError(f"wind needs a number for each of the {self.cols} columns, and has {len(rules.wind)}.")
-        if any(abs(push) > MAX_SIDE for push in rules.wind):
-            raise InputError(f"wind can push by at most {MAX_SIDE} cells.")
-
-    def _check_cells(self) -> None:
-        rules, cells = self.rules, self._palette[0]
-        if not self.starts:
-            raise InputError("the map has no start. Mark a cell with S.")
-        for cell in cells:
-            if isinstance(cell, Special) and cell.target and (problem := self.jump_problem(cell.target)):
-                raise InputError(f"the jump in {self.label(self.cells.index(cell))} {problem}")
-        largest = max(
-            abs(reward) for reward in (*map(rules.reward_of, cells), rules.step_reward, rules.bump_reward or 0)
-        )
-        if largest > MAX_REWARD:
-            raise InputError(f"a reward of {largest:g} is past the limit of ±{MAX_REWARD:,.0f}.")
-        if not (rules.endless or self.reachable_endings):
-            raise InputError(
-                "there is no way to end an episode: no goal (G), trap (X) or hole (H) can be reached. "
-                "If that is meant, set endless to yes."
-            )
-
-    def jump_problem(self, target: tuple[int, int]) -> str:
-        """Why no jump can lead to a cell, if none can."""
-        s = self.state_at(*target)
-        where = "off the map" if s is None else {WALL: "a wall", CLIFF: "a cliff"}.get(kind_of(self.cells[s]))
-        return f"leads to ({target[0]},{target[1]}), which is {where}." if where else ""
-
-
-def check_ranges(rules: Rules) -> None:
-    if not 0 <= rules.slip <= 1:
-        raise InputError(f"slip is a probability, from 0 to 1, not {rules.slip:g}.")
-    if rules.gamma is not None and not 0 <= rules.gamma <= 1:
-        raise InputError(f"gamma is a discount, from 0 to 1, not {rules.gamma:g}.")
-    if rules.moves not in (4, 8):
-        raise InputError(f"moves is 4, or 8 with the diagonals, not {rules.moves:g}.")
-
-
-def check_size(rows: int, cols: int) -> None:
-    if rows > MAX_SIDE or cols > MAX_SIDE:
-        raise InputError(f"the map is {rows} × {cols} cells, past the limit of {MAX_SIDE} × {MAX_SIDE}.")
-    if rows < 1 or cols < 1:
-        raise InputError("a map needs at least one row and one column.")
+        return check_grid(self)

@@ -7,7 +7,7 @@ from textwrap import dedent
 from worlds import doubts
 from worlds.cells import FLOOR, WALL, Rows
 from worlds.errors import InputError
-from worlds.grid import MAX_SIDE, check_size
+from worlds.gridchecks import MAX_SIDE, check_size
 from worlds.legend import KIND_CHOICES, SEPARATORS, USUAL, Legend, Line, Row, refuse_thousands
 
 MARKDOWN_RULE = re.compile(r"\|?( *:?-+:? *\|)+( *:?-+:?)?")

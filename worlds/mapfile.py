@@ -11,7 +11,8 @@ from typing import Any
 from worlds.cells import Rows, Rules, Special
 from worlds.doubts import AmbiguousWalls as AmbiguousWalls
 from worlds.errors import InputError, nearest, to_number
-from worlds.grid import USUAL_RULES, Grid, check_ranges
+from worlds.grid import USUAL_RULES, Grid
+from worlds.gridchecks import check_ranges, jump_problem
 from worlds.gridtext import GridReader, is_blank
 from worlds.legend import SEPARATORS, CellLine, Legend, Line, read_cell_line, read_number
 
@@ -130,7 +131,7 @@ def _check_jumps(world: Grid, parts: MapLines) -> None:
     for section in parts.sections:
         now = world.as_of(section.step)
         for cell in map(now.cells.__getitem__, now.jumps):
-            if isinstance(cell, Special) and cell.target and (problem := now.jump_problem(cell.target)):
+            if isinstance(cell, Special) and cell.target and (problem := jump_problem(now, cell.target)):
                 (number, _), _ = parts.cells[cell.symbol]
                 when = f"after {section.step:,} steps, " if section.step else ""
                 raise InputError(

@@ -5,7 +5,8 @@ from typing import Any
 
 from agents.state import State
 from worlds.cells import KIND_NAMES, Cell, Rows, Rules, Special, kind_of
-from worlds.grid import Grid, check_size
+from worlds.grid import Grid
+from worlds.gridchecks import check_size
 from worlds.mapfile import read_rule
 from worlds.maptext import rule_text
 

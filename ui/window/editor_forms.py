@@ -8,7 +8,8 @@ from ui.window.forms import Field, Form, whole_number
 from worlds.cells import Rules
 from worlds.editing import grid_after, random_maze, resize, with_grid_after
 from worlds.errors import InputError
-from worlds.grid import MAX_SIDE, Grid
+from worlds.grid import Grid
+from worlds.gridchecks import MAX_SIDE
 from worlds.mapfile import read_rule
 from worlds.maptext import rule_text
 
