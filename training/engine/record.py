@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from agents.description import DELTA_KEY, UPDATE_KEY, Algorithm, Line, Note
 from agents.facts import Error, Fact, Write
@@ -79,24 +79,22 @@ class _WatchedList(list[float]):
 class WatchedTable:
     """Stands in for a table during a recorded step, so agents need no code to report what they change."""
 
-    def __init__(self, name: str, rows: list[Any], writes: list[Write]) -> None:
+    def __init__(self, name: str, rows: list[list[float] | float], writes: list[Write]) -> None:
         self.name, self.rows, self.writes = name, rows, writes
         self._watched: dict[int, _WatchedList] = {}
 
-    def __getitem__(self, s: int) -> Any:
-        if not isinstance(self.rows[s], list):
-            return self.rows[s]
+    def __getitem__(self, s: int) -> list[float] | float:
+        if not isinstance(row := self.rows[s], list):
+            return row
         if s not in self._watched:
-            self._watched[s] = _WatchedList(
-                self.rows[s], lambda *write: self.writes.append(Write(self.name, s, *write))
-            )
+            self._watched[s] = _WatchedList(row, lambda *write: self.writes.append(Write(self.name, s, *write)))
         return self._watched[s]
 
     def __setitem__(self, s: int, value: float) -> None:
-        self.writes.append(Write(self.name, s, None, self.rows[s], value))
+        self.writes.append(Write(self.name, s, None, cast(float, self.rows[s]), value))
         self.rows[s] = value
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[list[float] | float]:
         return iter(self.rows)
 
     def __len__(self) -> int:

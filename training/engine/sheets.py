@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, islice
-from typing import Any
+from typing import cast
 
 import numpy as np
 
@@ -12,6 +12,9 @@ from agents.description import Table
 from agents.facts import Place
 
 LATEST_PENDING = 100  # of what may be millions
+
+Rows = list[list[float]] | list[float]  # a table as an agent holds it: Q[s][a], or V[s]
+PolicyRule = Callable[[], Callable[[list[float]], Sequence[float]]]  # gives what turns a state's values into chances
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Policy(Sheet):
 
 @dataclass(frozen=True)
 class Model(Sheet):
-    steps: Mapping[tuple[int, int], Sequence[Any]]  # (s, a) → s, a, r, s′, …
+    steps: Mapping[tuple[int, int], tuple[int, int, float, int, *tuple[object, ...]]]  # (s, a) → s, a, r, s′, …
 
 
 @dataclass(frozen=True)
@@ -101,11 +104,11 @@ class Tables:
         return values == values.max(axis=1, keepdims=True)
 
 
-def as_array(rows: Any) -> np.ndarray:
+def as_array(rows: Rows | np.ndarray) -> np.ndarray:
     if isinstance(rows, np.ndarray) or not isinstance(rows[0], list):
         return np.array(rows, float)
     width = len(rows[0])
-    return np.fromiter(chain.from_iterable(rows), float, width * len(rows)).reshape(-1, width)
+    return np.fromiter(chain.from_iterable(cast(list[list[float]], rows)), float, width * len(rows)).reshape(-1, width)
 
 
 def copy_tables(agent: object, tables: Sequence[Table]) -> Tables:
@@ -116,7 +119,7 @@ def copy_tables(agent: object, tables: Sequence[Table]) -> Tables:
     return Tables(sheets, next((policy for policy in given if isinstance(policy, np.ndarray)), None))
 
 
-def _policy(table: Table, policy: Any, earlier: Sequence[Any]) -> Policy:
+def _policy(table: Table, policy: np.ndarray | PolicyRule, earlier: Sequence[Numbers]) -> Policy:
     if isinstance(policy, np.ndarray):
         return Policy(table, lambda s: policy[s])
     chances, estimate = policy(), earlier[0].array

@@ -2,7 +2,6 @@
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from ui.drawing.chart import Box, Chart, HeatMap, draw_chart, draw_heat_map, draw_legend
 from ui.drawing.sketch import Sketch
@@ -43,7 +42,7 @@ class ChartPanel(SketchCanvas):
             elif reader := draw_chart(sketch, chart, box):
                 self._readers.append((box, reader))
 
-    def _clicked(self, event: Any) -> None:
+    def _clicked(self, event: tk.Event) -> None:
         for (left, top, right, bottom), reader in self._readers:
             if left <= event.x < right and top <= event.y < bottom:
                 self.on_click(reader(event.x))

@@ -146,7 +146,7 @@ class Commands:
                 return "break"
         return None
 
-    def _release_focus(self, event: Any) -> None:
+    def _release_focus(self, event: tk.Event) -> None:
         if isinstance(event.widget, tk.Misc) and event.widget.winfo_class() not in (
             "TEntry",
             "TCombobox",
