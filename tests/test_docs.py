@@ -1,11 +1,38 @@
 import re
 import shlex
 
+import pytest
 from support import PROJECT, command, read_csv
 
+from agents.registry import ALGORITHMS
 from training.formats.lesson import Lesson
+from worlds.catalogue import BUILT_IN
 
-PAGES = [PROJECT / "README.md", *(PROJECT / "docs").glob("*.md")]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+HYSTERETIC = """from agents import Learner, Line, Setting
+from agents.learners.base import BEGIN, CHOOSE, MOVE, TD_NUMBERS, UPDATE
+
+
+class HystereticQ(Learner):
+    name = "hysteretic-q"
+    title = "Hysteretic Q-learning"
+    summary = "Q-learning that gives negative errors less weight."
+    settings = (*Learner.settings, Setting("damping", "β", 0.5, "The share of a negative error that counts."))
+    on_policy = False
+    needs_next_action = False
+    pseudocode = (BEGIN, CHOOSE, MOVE, Line("delta", "δ ← r + γ·max Q(s′,·) − Q(s,a)", TD_NUMBERS), UPDATE)
+
+    damping: float
+
+    def learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
+        q = self.Q[s][a]
+        next_q = 0.0 if terminal else max(self.Q[s2])
+        delta = r + self.gamma * next_q - q
+        if self.note:
+            self.note("delta", s=s, a=a, r=r, gamma=self.gamma, next_q=next_q, q=q, delta=delta)
+        self.update(s, a, delta if delta > 0 else self.damping * delta)
+        return delta
+"""
 
 
 def block(page, language):
@@ -18,10 +45,27 @@ def test_the_example_commands_run(tmp_path, monkeypatch):
         assert command(*shlex.split(line)[2:]) == 0
 
 
-def test_the_example_algorithm_learns(tmp_path):
-    (path := tmp_path / "hysteretic.py").write_text(block("adding-an-algorithm.md", "python"), "utf-8")
-    assert command("train", "--agent", path, "--episodes", 1, "--out", tmp_path) == 0
-    assert min(float(row[action]) for row in read_csv(tmp_path / "q.csv") for action in ("down", "right")) == -0.05
+def test_the_example_algorithm_is_q_learning_with_traces(tmp_path):
+    (path := tmp_path / "naive.py").write_text(block("adding-an-algorithm.md", "python"), "utf-8")
+
+    def learned(*words):
+        assert command("train", "--world", "cliff", "--steps", 300, "--out", tmp_path / "out", "--agent", *words) == 0
+        return read_csv(tmp_path / "out" / "q.csv")
+
+    assert learned(path, "--lambda", 0) == learned("q-learning") != learned(path)
+
+
+def test_the_example_policy_has_its_value(tmp_path):
+    (path := tmp_path / "policy.csv").write_text(block("traces.md", "csv"), "utf-8")
+    words = "--world", "maximization-bias", "--policy", path, "--out", tmp_path / "out"
+    assert command("solve", "--agent", "policy-evaluation", *words) == 0
+    assert [float(row["value"]) for row in read_csv(tmp_path / "out" / "v.csv")] == pytest.approx([-0.09, -0.1])
+
+
+def test_every_algorithm_and_world_is_described():
+    for page, names in (("algorithms.md", ALGORITHMS), ("worlds.md", BUILT_IN)):
+        text = (PROJECT / "docs" / page).read_text("utf-8")
+        assert [name for name in names if f"| `{name}` |" not in text] == []
 
 
 def test_the_example_lesson_opens(tmp_path):
@@ -33,6 +77,21 @@ def test_the_example_agent_passes():
     assert command("check", PROJECT / "examples" / "pandas_agent.py") == 0
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", page.read_text("utf-8"))]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def headings(page):
+    titles = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not heading or heading in headings(target)
+
+
+def test_a_learner_with_its_own_setting_and_no_traces(tmp_path):
+    """It uses `Setting` and `update` as adding-an-algorithm.md describes them."""
+    (path := tmp_path / "hysteretic.py").write_text(HYSTERETIC, "utf-8")
+    assert command("train", "--agent", path, "--episodes", 1, "--out", tmp_path) == 0
+    assert min(float(row[action]) for row in read_csv(tmp_path / "q.csv") for action in ("down", "right")) == -0.05
