@@ -61,7 +61,10 @@ def test_a_worked_case():
     assert first.shares == pytest.approx([1, 0.72, 0.5184])
     assert first.forward_total() == pytest.approx(0.0866) == first.backward_total
     assert words(frame, first) == "The two are equal."
-    assert real_gain(first, "V", frame.tables.estimate.at(0, None)) == "V really went from 0.5 to 0.5866, by just that."
+    assert (
+        real_gain(first, "V", frame.tables.estimate.at(0, None))
+        == "V really went from 0.5 to 0.5866: a change of +0.0866, all through this visit."
+    )
     assert [first.target(0), first.target(1)] == pytest.approx([0.45, 0.81])
     assert "it used λ = 0.8" in words(frame, first, 0.3)
 
@@ -119,6 +122,23 @@ def test_it_names_the_visit_that_replaced_a_trace():
     frame, visits = driven("sarsa-lambda", "S.G", [UP, RIGHT, RIGHT], trace="replacing")
     assert "coming back to (0,0), 1 step later, wiped out this visit's trace" in words(frame, visits[0])
     assert visits[0].backward_total == 0 < visits[0].forward_total()
+
+
+def test_values_held_still_are_said_to_be_enough_only_when_they_are():
+    for trace, promised in (("accumulating", True), ("replacing", False)):
+        frame, visits = driven("td-lambda", "step_reward: -1\nS.G", [RIGHT, LEFT, RIGHT, RIGHT], trace=trace)
+        assert ("held still" in words(frame, visits[0])) == promised
+
+
+def test_an_offline_update_is_shown_with_the_settings_that_it_was_made_with():
+    run = make_run("lambda-return", "S..G")
+    for step in range(3):
+        finish(run.drive(RIGHT))
+        if step == 0:
+            finish(run.change_setting("lambda", 0.35))
+    frame, visits = gathered(run)
+    assert visits[0].own_lambda == 0.35
+    assert visits[0].forward_total() == pytest.approx(frame.tables.estimate.at(0, None)) != 0
 
 
 def test_n_puts_all_the_weight_on_one_return():

@@ -35,6 +35,14 @@ def test_the_forward_view_shows_both_sums_of_the_worked_case(corridor):
         assert expected in text
 
 
+def test_a_reward_far_ahead_stays_in_view(open_window):
+    ui = open_window("td-lambda", "S" + "." * 39 + "G", settings={"policy": "optimal", "gamma": 1}, steps=40)
+    ui.press("f")
+    ui.app.forward_view.pick(0)
+    ui.settle()
+    assert all(text in forward_text(ui) for text in ("the other", "1 + 1 × 0 = 1", "(0,40)"))
+
+
 def test_dragging_lambda_reshapes_the_forward_side_and_leaves_the_run(corridor):
     corridor.press("f")
     scale = corridor.app.forward_view.panel.scale

@@ -33,7 +33,15 @@ class Visit:
 
     @classmethod
     def of(cls, episode: Episode, index: int, reach: Reach) -> "Visit":
-        return cls(Episode(*(column[index:] for column in episode)), reach)
+        ahead = Episode(*(column[index:] for column in episode))
+        if not reach.has_traces:  # the whole update is made at one later step, with the settings of that step
+            count = len(ahead.step)
+            last = min(count, reach.n or count) - 1
+            alpha, gamma, lambda_ = (
+                np.full(count, column[last]) for column in (ahead.alpha, ahead.gamma, ahead.lambda_)
+            )
+            ahead = ahead._replace(alpha=alpha, gamma=gamma, lambda_=lambda_)
+        return cls(ahead, reach)
 
     def __len__(self) -> int:
         return len(self.episode.step)

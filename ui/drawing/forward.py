@@ -10,7 +10,7 @@ from ui.drawing.forward_path import Box, draw_path
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import mix
 from ui.text.explain import ALMOST_0, is_rounding
-from ui.text.forward import last_return, real_gain, verdict, visit_name
+from ui.text.forward import corrections, last_return, real_gain, verdict, visit_name
 from ui.text.numbers import precise, short, signed
 
 FILLS, BARS, WORDS = range(3, 6)
@@ -61,13 +61,16 @@ class ForwardDrawing:
         self._headings(top)
         top += 2.2 * theme.line
         capacity, count = max(2, int((sketch.height - foot - top) // theme.line)), len(self.visit)
-        rows = rows_in_view(count, capacity if count <= capacity else capacity - 1)
-        for line, k in enumerate(rows):
-            self._row(top + (line + 0.5) * theme.line, k)
-        y = top + len(rows) * theme.line
-        if len(rows) < count:
-            self._others(y + 0.5 * theme.line, rows)
-            y += theme.line
+        pinned = self._pinned() if count > capacity > 4 else []
+        rows = rows_in_view(count, capacity if count <= capacity else capacity - 1 - len(pinned))
+        pinned = [k for k in pinned if k >= rows.stop]
+        lines: list[int | None] = [*rows, *([None] if len(rows) + len(pinned) < count else []), *pinned]
+        for line, k in enumerate(lines):
+            if k is None:
+                self._others(top + (line + 0.5) * theme.line, [*rows, *pinned])
+            else:
+                self._row(top + (line + 0.5) * theme.line, k)
+        y = top + len(lines) * theme.line
         sketch.line(
             FILLS,
             (self.x(SPLIT) - 3, top - 2.1 * theme.line, self.x(SPLIT) - 3, y + 2.3 * theme.line),
@@ -77,12 +80,19 @@ class ForwardDrawing:
         for text, bold in words:
             y = sketch.paragraph(PAD, y, text, self.colours.ink, theme.size, bold)
 
+    def _pinned(self) -> list[int]:
+        """The rows that stay in view below the rest: the error that counted most, and the last return."""
+        return sorted({int(np.abs(self.visit.credits).argmax()), int(np.flatnonzero(self.weights)[-1])})
+
     def _words(self) -> list[tuple[str, bool]]:
         visit, record = self.visit, self.frame.record
-        more = [last_return(visit)] if self.tried is None else []
-        if not (record and record.paused_at is not None):  # between two lines, the tables are only partly updated
+        more = []
+        if record and record.paused_at is not None:
+            line = record.entries[record.paused_at].line.code
+            more.append(f"The step is paused after “{line}”. These sums count all of it.")
+        elif self.tried is None:
             now = self.frame.tables.estimate.at(int(visit.episode.s[0]), int(visit.episode.a[0]))
-            more.append(real_gain(visit, self.name, now))
+            more += last_return(visit), real_gain(visit, self.name, now), corrections(visit)
         return [
             (verdict(visit, self.world, self.table, self.tried), visit.views_agree and self.tried is None),
             (" ".join(more), False),
@@ -100,7 +110,7 @@ class ForwardDrawing:
 
     def _headings(self, y: float) -> None:
         sketch, theme, reach = self.sketch, self.theme, self.visit.reach
-        backward = "Backward: errors that reached it" if reach.has_traces else "The same, as a sum of errors"
+        backward = "Backward: errors that reached it" if reach.has_traces else "Backward: as a sum of errors"
         for start, end, text, colour in (
             (0.0, SPLIT, "Forward: the returns ahead of it", self.ahead),
             (SPLIT, 1, backward, self.back),
@@ -114,10 +124,15 @@ class ForwardDrawing:
             (REACHED, RETURN, f"rewards + γⁿ × {self.table} ahead = Gₙ"),
             (RETURN, WEIGHT, "weight" if uses_n else "weight (1−λ)λⁿ⁻¹"),
             (SPLIT, ERROR, "δ + moved" if reach.corrects_errors else "δ"),
-            (ERROR, SHARE, "γᵏ" if reach.n else "trace (γλ)ᵏ" if reach.has_traces else "(γλ)ᵏ"),
+            (ERROR, SHARE, self._share_heading()),
             (SHARE, CREDIT, "α × both"),
         ]
         self._put(y + 1.6 * theme.line, cells, self.colours.faint, theme.small)
+
+    def _share_heading(self) -> str:
+        if not self.visit.reach.has_traces:
+            return "γᵏ" if self.visit.reach.n else "(γλ)ᵏ"
+        return "trace (γλ)ᵏ" if self.visit.first_revisit is None else "its part of the trace"
 
     def _bar(self, y: float, start: float, end: float, share: float, colour: str) -> None:
         left, half = self.x(start) + 2 * PAD, 0.38 * self.theme.line
@@ -147,10 +162,10 @@ class ForwardDrawing:
         self._bar(y, RETURN, WEIGHT, weight / self.weights.max(), self.ahead)
         self._bar(y, ERROR, SHARE, share, self.back)
 
-    def _others(self, y: float, rows: range) -> None:
+    def _others(self, y: float, rows: list[int]) -> None:
         """One line for all the rows out of view, so that what is on show still adds up."""
         hidden = np.ones(len(self.visit), bool)
-        hidden[rows.start : rows.stop] = False
+        hidden[rows] = False
         weight = float(self.weights[hidden].sum())
         mean = (
             f", averaging {precise(self.weights[hidden] @ self.visit.returns[hidden] / weight, 3)}"

@@ -23,38 +23,43 @@ def draw_path(
     """Returns where each visit on the path was drawn, with its index in the episode."""
     theme, colours, (left, top, right, bottom) = sketch.theme, sketch.colours, box
     first = max(0, index - BEFORE)
-    states = [*episode.s[first : first + 40].tolist(), *episode.s2[first : first + 40][-1:].tolist()]
-    names = [theme.cut(world.label(int(s)), 6 * theme.size, theme.size, True) for s in states]
-    half = max(0.9 * theme.size, *(theme.measure(name, theme.size, True) / 2 + 5 for name in names))
-    count = min(len(states), max(2, int((right - left - theme.size) // (2 * half + 1.9 * theme.size))))
+    reached = np.concatenate((episode.s[first : first + 1], episode.s2[first:]))  # place → state
+    end = index - first + int(np.flatnonzero(weights)[-1]) + 1  # the place that the last return reaches
+    names = {
+        p: theme.cut(world.label(int(reached[p])), 6 * theme.size, theme.size, True)
+        for p in [*range(len(reached))[:40], end]
+    }
+    half = max(0.9 * theme.size, *(theme.measure(name, theme.size, True) / 2 + 5 for name in names.values()))
+    count = min(len(reached), 40, max(4, int((right - left - theme.size) // (2 * half + 1.9 * theme.size))))
+    places = [*range(count - 1), max(end, count - 1)]  # where they do not all fit, the path leaps to its end
     pitch = min((right - left - theme.size) / count, 2 * half + 6 * theme.size)
-    xs = [left + half + 4 + pitch * place for place in range(count)]
+    xs = [left + half + 4 + pitch * column for column in range(count)]
     y, tall, here = (top + bottom) / 2, 0.6 * theme.line, index - first
     room = (bottom - top) / 2 - tall - 2
 
     found = []
-    for place, (x, name) in enumerate(zip(xs, names)):
+    for column, (x, place) in enumerate(zip(xs, places)):
         k, step = place - here, first + place
         is_end = step == len(episode.step) and episode.ending[-1] == TERMINAL
         fill = colours.lit if k == 0 else colours.wall if is_end else colours.floor
         node = x - half, y - tall, x + half, y + tall
         sketch.rectangle(NODES, node, fill, colours.ink if k == 0 else colours.faint, 2 if k == 0 else 1)
         ink = "#ffffff" if is_end else colours.faint if k < 0 else colours.ink
-        sketch.text(WORDS, x, y, name, ink, theme.size, bold=k == 0)
+        sketch.text(WORDS, x, y, names[place], ink, theme.size, bold=k == 0)
         if step < len(episode.step):
             found.append((node, step))
-        if place + 1 < count:
-            sketch.line(ARCS, (x + half, y, x + pitch - half - 1, y), colours.faint, arrow=True)
-            if reward := float(episode.r[step]):
-                size = theme.fitted(signed(reward, 2), pitch - 2 * half - 2, theme.small, True)
-                sketch.text(
-                    WORDS, x + pitch / 2, y - 0.62 * theme.small, signed(reward, 2), colours.ink, size, bold=True
-                )
+        if column and places[column - 1] < place - 1:
+            sketch.text(WORDS, x - pitch / 2, y, "…", colours.ink, theme.size, bold=True)
+        elif column:
+            sketch.line(ARCS, (x - pitch + half, y, x - half - 1, y), colours.faint, arrow=True)
+        if column and (reward := float(episode.r[step - 1])):
+            size = theme.fitted(signed(reward, 2), pitch - 2 * half - 2, theme.small, True)
+            sketch.text(WORDS, x - pitch / 2, y - 0.62 * theme.small, signed(reward, 2), colours.ink, size, bold=True)
         if k > 0:
-            height = room * (0.3 + 0.7 * k / max(1, count - 1 - here))
+            height = room * (0.3 + 0.7 * (column - here) / max(1, count - 1 - here))
             _arc(sketch, xs[here] + 4, x, y - tall, -height, float(weights[k - 1] / weights.max()), colours.lines[0])
             _arc(sketch, x, xs[here] + 4, y + tall, height, float(visit.shares[k - 1]), colours.lines[2])
-    if first + count <= len(episode.step):
+    if places[-1] < len(reached) - 1:
         sketch.text(WORDS, xs[-1] + half + 3, y, "…", colours.faint, theme.size, "w")
     return found
 

@@ -21,22 +21,25 @@ def verdict(visit: Visit, world: World, table: str, tried_lambda: float | None) 
         )
     if visit.views_agree:
         return "The two are equal so far." if not visit.is_complete else "The two are equal."
-    reasons = []
+    reasons, moral = [], ""
     if visit.settings_changed:
         reasons.append("a setting changed on the way")
     if (k := visit.first_revisit) is not None:
-        took = "wiped out" if visit.kept[k] == 0 else "shrank"
-        state = world.label(int(visit.episode.s[0]))
-        reasons.append(f"coming back to {state}, {counted(k, 'step')} later, {took} this visit's trace")
+        took = "wiped out this visit's trace" if visit.kept[k] == 0 else "left only 1 − α of this visit's trace"
+        reasons.append(f"coming back to {world.label(int(visit.episode.s[0]))}, {counted(k, 'step')} later, {took}")
+        if visit.reach.corrects_errors:
+            moral = (
+                " So it must, to match the online λ-return, in which the later visit's update replaces α of this one."
+            )
     if (k := visit.largest_drift) is not None:
+        if not reasons:
+            moral = " With the values held still, the two would be equal."
         seen, left = precise(visit.episode.ahead[k - 1]), precise(visit.episode.value[k])
         moved = f"from {seen} to {left}" if seen != left else f"by {signed(visit.drifts[k], 2)}"
-        reasons.append(
-            f"values moved on the way: {visit_name(visit, world, table, k)} went {moved} between being looked ahead to "
-            "and being left. With the values held still, the two are always equal"
-        )
+        name = visit_name(visit, world, table, k)
+        reasons.append(f"values moved on the way: {name} went {moved} between being looked ahead to and being left")
     gap = precise(abs(visit.forward_total() - visit.backward_total), 2)
-    return f"They differ by {gap}, because {'; and because '.join(reasons)}."
+    return f"They differ by {gap}, because {'; and because '.join(reasons)}.{moral}"
 
 
 def real_gain(visit: Visit, name: str, now: float) -> str:
@@ -48,10 +51,16 @@ def real_gain(visit: Visit, name: str, now: float) -> str:
         return f"{name} has not moved."
     went = f"{name} really went from {precise(visit.value)} to {precise(now)}"
     if abs(gain - own) <= 1e-9 * max(abs(now), abs(visit.value)):
-        return f"{went}, by just that."
+        return f"{went}: a change of {signed(own)}, all through this visit."
     if visit.reach.has_traces:
         return f"{went}: {signed(own)} through this visit, and {signed(gain - own)} through its other visits."
-    return f"{went}. With no traces it is updated later, once for each visit, and by then the values have moved."
+    return f"{went}. The episode's other visits get updates too, which move it and the values that it is updated from."
+
+
+def corrections(visit: Visit) -> str:
+    if not (visit.reach.corrects_errors and visit.drifts[: visit.horizon].any()):
+        return ""
+    return "“Moved” is the true online correction: how far a value had moved since it was looked ahead to."
 
 
 def last_return(visit: Visit) -> str:
