@@ -9,7 +9,7 @@ import numpy as np
 from training.engine.sheets import Numbers, Traces
 from ui import system
 from ui.panels.choice import GroupedChoice
-from ui.text.numbers import short
+from ui.text.numbers import short, short_trace
 from ui.window.forms import Form
 from ui.window.keys import on_this_system
 from ui.window.launch import Window
@@ -210,7 +210,7 @@ class Driver:
                 assert world.size == 1 or "…" in name or name.startswith(world.label(s))
                 actions = world.actions_of(s) if a is None else [a]
                 expected = [
-                    short(sheet.at(s, b))
+                    (short_trace if isinstance(sheet, Traces) else short)(sheet.at(s, b))
                     for sheet in sheets
                     for b in (actions if sheet.table.by == "pair" else [None])
                     if sheet.table.role != "counts"

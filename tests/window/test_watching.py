@@ -110,7 +110,7 @@ def test_hovering_marks_a_cell_in_both_views(ui):
     assert ui.app.status.label.cget("text").split("     ") == [
         "Q((2,3),left) = 0.1",
         "this step: α × δ × E = 0.1 × 1 × 1 = +0.1",
-        "E = 0.81",
+        "E now = 0.81",
     ]
     assert len(ui.app.workspace.agents[0].tables.find_all()) > before
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from training.engine.sheets import Model, Numbers, Policy, Sheet, Traces
 from ui.drawing.theme import Palette, share_level, tint_levels, value_limit
-from ui.text.numbers import short, signed
+from ui.text.numbers import short, short_trace, signed
 from worlds.finite import World
 
 
@@ -48,7 +48,7 @@ def _count(value: float) -> str:
 @cells_of.register
 def _traces(sheet: Traces, world: World, colours: Palette, limit: float | None) -> Cells:
     scale = colours.scale(colours.trace)
-    return lambda s, a: Cell(short(trace := sheet.at(s, a)), scale[share_level(abs(trace))])
+    return lambda s, a: Cell(short_trace(trace := sheet.at(s, a)), scale[share_level(abs(trace))])
 
 
 @cells_of.register

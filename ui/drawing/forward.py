@@ -9,9 +9,9 @@ from training.analysis.frames import AgentFrame
 from ui.drawing.forward_path import Box, draw_path
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import mix
-from ui.text.explain import ALMOST_0, is_rounding
+from ui.text.explain import is_rounding
 from ui.text.forward import corrections, last_return, real_gain, verdict, visit_name
-from ui.text.numbers import precise, short, signed
+from ui.text.numbers import ALMOST_0, precise, short, signed
 
 FILLS, BARS, WORDS = range(3, 6)
 PAD = 6

@@ -15,7 +15,7 @@ from ui.drawing.sketch import Sketch
 from ui.drawing.theme import Theme
 from ui.drawing.viewstate import Spot, Touched, ViewState
 from ui.text.explain import Listing
-from ui.text.numbers import brief
+from ui.text.numbers import ALMOST_0, brief
 from worlds.finite import World
 
 FILLS, WORDS, CHANGES, NAMES = range(4)
@@ -200,10 +200,11 @@ class TableDrawing:
             )
             sketch.text(NAMES, right - width / 2, y, which, self.colours.accent, theme.small)
             reserved = width + GAP if has_columns else 0
-            if theme.measure(title, theme.small, True) > span * layout.cell_width - reserved:
-                title = f"Traces {sheet.table.attribute}"
-            if theme.measure(title, theme.small, True) > span * layout.cell_width - reserved:
-                title = sheet.table.attribute
+        if isinstance(sheet, Traces):
+            names, room = (title, f"Traces {sheet.table.attribute}"), span * layout.cell_width - reserved
+            title = next(
+                (name for name in names if theme.measure(name, theme.small, True) <= room), sheet.table.attribute
+            )
         self._title(panel, title, reserved)
         for a, symbol in enumerate(self.world.symbols if has_columns else ()):
             size = max(theme.fitted(symbol, layout.cell_width - 2, theme.size), round(0.75 * theme.size))
@@ -227,7 +228,7 @@ class TableDrawing:
 
     def _cell(self, layer: int, box: tuple[int, int, int, int], cell: Cell) -> None:
         sketch, theme, (x0, y0, x1, y1) = self.sketch, self.theme, box
-        size, ink = self.layout.size, self.colours.faint if cell.text == "0" else self.colours.ink
+        size, ink = self.layout.size, self.colours.faint if cell.text in ("0", ALMOST_0) else self.colours.ink
         text = cell.text if len(cell.text) <= len(WIDEST) else theme.cut(cell.text, x1 - x0 - 2, size)
         sketch.rectangle(layer + FILLS, box, cell.tint, self.colours.page)
         x, y, small = (x0 + x1) / 2, (y0 + y1) / 2, min(size, round(0.72 * theme.size))
@@ -238,8 +239,8 @@ class TableDrawing:
             sketch.text(layer + CHANGES, x1 - 3, y, cell.small, ink, small, "e")
         else:
             small = min(small, round(0.42 * (y1 - y0)))
-            sketch.text(layer + WORDS, x, y - 0.5 * small, text, ink, size)
-            sketch.text(layer + CHANGES, x, y + 0.5 * size + 0.5, cell.small, ink, small)
+            sketch.text(layer + WORDS, x, y - 0.48 * small, text, ink, size)
+            sketch.text(layer + CHANGES, x, y + 0.43 * size, cell.small, ink, small)
 
     def _boxes(self, box: tuple[int, int, int, int], table: str, s: int, a: int | None) -> None:
         sketch, colours, viewing = self.sketch, self.colours, self.viewing

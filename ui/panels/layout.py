@@ -43,7 +43,7 @@ def arrange(agents: list[Needs], shown: Collection[str], theme: Theme, width: in
         short = max(split, height - sliders - 8.5 * theme.line)
         left = min(width - max(54 * theme.size, needs.tables), (height - sliders) * needs.aspect)
         choices += [
-            _tall(width - tables, short, split, width, height, sliders),
+            _tall(width - max(tables, 33 * theme.size), short, split, width, height, sliders),
             _wide(left, split, width, height, sliders),
         ]
 

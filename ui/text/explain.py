@@ -11,7 +11,7 @@ from typing import Any
 
 from agents.facts import ROUNDING, Backup, Credit, Error, Imagined, Move, Place, Pull, Reason, Return, Write
 from training.engine.record import Entry, Record
-from ui.text.numbers import counted, digits_apart, precise, signed
+from ui.text.numbers import ALMOST_0, counted, digits_apart, precise, signed
 from worlds.finite import World
 
 REASONS = {
@@ -29,7 +29,7 @@ ENDINGS = {
 }  # fmt: skip
 LISTED = 6
 MOST_DIGITS = 7
-UNKNOWN, ALMOST_0 = "?", "≈0"
+UNKNOWN = "?"
 
 
 class _Numbers(Formatter):

@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+ALMOST_0 = "≈0"
+
 
 def _tidy(text: str) -> str:
     return re.sub(r"e\+?(-?)0*(?=\d)", r"e\1", text).replace("-", "−")
@@ -15,8 +17,13 @@ def short(value: float) -> str:
     if size == 0:
         return "0"
     if not 0.001 <= size < 99_999.5:
-        return _tidy(f"{value:.0e}")
+        return _tidy(f"{value:.0e}") if size > 1e-99 else ALMOST_0
     return _tidy(f"{value:.{3 if size < 0.9995 else 2 if size < 9.995 else 1 if size < 99.95 else 0}f}")
+
+
+def short_trace(trace: float) -> str:
+    """One that has all but died would only be clutter."""
+    return ALMOST_0 if 0 < abs(trace) < 1e-6 else short(trace)
 
 
 @lru_cache(maxsize=8192)

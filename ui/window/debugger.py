@@ -146,8 +146,9 @@ class Debugger:
         if world.can_be_entered(spot.state):
             offers.append(Breakpoint("enter", key))
         if world.acts_in[spot.state]:
+            action = spot.action if self.shown.agent.algorithm.tables[0].by == "pair" else None
             offers += [
-                *(Breakpoint("q-change", key, a) for a in dict.fromkeys((spot.action, None))),
+                *(Breakpoint("q-change", key, a) for a in dict.fromkeys((action, None))),
                 Breakpoint("flip", key),
             ]
         offers = [offer for offer in offers if offer.kind in kinds]

@@ -166,7 +166,7 @@ def _values_at(agent: AgentFrame, spot: Spot) -> list[str]:
         name, a = sheet.table.attribute, spot.action if sheet.table.by == "pair" else None
         if sheet.table.by == "pair" and not has_action:
             continue
-        facts.append(f"{name if facts else value_name(world, name, s, a)} = {precise(sheet.at(s, a), 10)}")
+        facts.append(f"{f'{name} now' if facts else value_name(world, name, s, a)} = {precise(sheet.at(s, a), 10)}")
         if sheet is tables.estimate and agent.exact:
             error = agent.exact.error[s] if a is None else agent.exact.error[s, a]
             facts.append(f"exact: {precise(sheet.at(s, a) - error, 8)}")
