@@ -1,10 +1,9 @@
-"""Makes tests/fixtures/format-2 again: `python tests/make_fixtures.py`. Once a format is released, its files stay.
+"""Makes what tests/fixtures/format-2 lacks: `python tests/make_fixtures.py`. A released file is never made again.
 
 Each run has a change of setting, driven moves, a future that was set aside and a breakpoint, as far as it can.
 Beside it go the result files of its end.
 """
 
-import shutil
 import sys
 from pathlib import Path
 
@@ -79,6 +78,6 @@ def make(name, place, agents):
 
 if __name__ == "__main__":
     sys.path.insert(0, str(PROJECT))
-    shutil.rmtree(FOLDER, ignore_errors=True)
     for name, (place, agents) in RUNS.items():
-        make(name, place, agents)
+        if not (FOLDER / f"{name}.tracemaze").exists():
+            make(name, place, agents)
