@@ -189,7 +189,7 @@ class TableDrawing:
         span, title, reserved = layout.spans[panel], sheet.table.title, 0.0
         has_columns = sheet.table.by == "pair" and not layout.by_pair and len(self.world.actions) > 1
         if isinstance(sheet, Traces) and record and record.paused_at is None and (credit := record.first(Credit)):
-            which = "as used" if self.viewing.traces_as_used else "after decay"
+            which = "as used" if self.viewing.traces_as_used or credit.traces == sheet.traces else "after decay"
             sheet = replace(sheet, traces=credit.traces) if self.viewing.traces_as_used else sheet
             right, y = layout.left(panel, span), (0.5 if has_columns else 1.5) * theme.line
             width = theme.measure(which, theme.small, False) + 8

@@ -35,13 +35,9 @@ UNKNOWN = "?"
 class _Numbers(Formatter):
     """Fills in a line's template. The format of a field says what kind of thing it is."""
 
-    def __init__(self, world: World, digits: int, numbers: Mapping[str, object]) -> None:
-        self.world, self.least, self.digits = world, digits, digits
-        value, error = numbers.get("q", numbers.get("v")), numbers.get("delta")
-        if isinstance(value, float) and isinstance(error, float) and not is_rounding(error, value):
-            apart = digits_apart(value, value + error, digits)
-            if apart > digits:  # so that it does not read 20 − 20 = 0.007
-                self.digits = max(digits, min(MOST_DIGITS, apart + 1))
+    def __init__(self, world: World, digits: int, least: int) -> None:
+        """The answers δ and αδ get the `least` digits, whatever the values before them need."""
+        self.world, self.digits, self.least = world, digits, least
 
     def get_value(self, key: int | str, args: Sequence[Any], numbers: Mapping[str, Any]) -> Any:
         """A name that the note did not give shows as a question mark, since a student's notes may lack some."""
@@ -88,17 +84,26 @@ def is_rounding(error: float, value: object) -> bool:
     return isinstance(value, float) and 0 < abs(error) <= ROUNDING * abs(value)
 
 
+def _digits_needed(template: str, numbers: Mapping[str, object], least: int) -> int:
+    """More than usual, where a line would read 20 − 20 = 0.007, or was 0.848, now 0.848."""
+    value, error, old, new = numbers.get("q", numbers.get("v")), *map(numbers.get, ("delta", "old", "new"))
+    if "{new}" in template and isinstance(old, float) and isinstance(new, float) and not is_rounding(new - old, old):
+        return digits_apart(old, new, least)
+    if template.endswith("{delta}") and isinstance(value, float) and isinstance(error, float):
+        apart = least if is_rounding(error, value) else digits_apart(value, value + error, least)
+        return max(least, min(MOST_DIGITS, apart + 1)) if apart > least else least
+    return least
+
+
 def _filled(template: str, entry: Entry, world: World, digits: int) -> str:
+    numbers = _Numbers(world, _digits_needed(template, entry.numbers, digits), digits)
     try:
-        return _Numbers(world, digits, entry.numbers).vformat(template, (), entry.numbers)
+        return numbers.vformat(template, (), entry.numbers)
     except (LookupError, TypeError, ValueError, AttributeError) as error:  # a student's template may be malformed
         return f"{UNKNOWN} This line's template does not fit its note: {error}"
 
 
 def numbers_of(entry: Entry, world: World, digits: int = 3) -> str:
-    old, new = entry.numbers.get("old"), entry.numbers.get("new")
-    if isinstance(old, float) and isinstance(new, float) and not is_rounding(new - old, old):
-        digits = digits_apart(old, new, digits)
     return _filled(entry.line.numbers, entry, world, digits)
 
 
