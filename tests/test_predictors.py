@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from random_worlds import random_text, random_world
 from replay_prediction import RULES, replay
-from support import RIGHT, command, make_run, read_csv, values
+from support import PROJECT, RIGHT, command, make_run, read_csv, values
 
 from agents.predictors.base import Predictor
 from agents.registry import ALGORITHMS, names_of
@@ -104,3 +104,8 @@ def test_the_optimal_policy_walks_the_shortest_way():
         "td", load_world("cliff-walking"), settings={"policy": "optimal", "gamma": 1, "alpha": 1}, steps=13 * 13
     )
     assert values(run.loop)[run.loop.world.starts[0]] == -13
+
+
+def test_a_check_against_a_predictor_is_refused_with_its_reason(capsys):
+    assert command("check", PROJECT / "examples" / "pandas_agent.py", "--against", "td") == 2
+    assert "td learns V" in capsys.readouterr().err

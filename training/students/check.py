@@ -82,6 +82,8 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
     reference = find_algorithm(against)
     if not issubclass(reference, Learner):
         raise InputError(f"{against} does not learn from steps in a maze, so there is nothing to compare step by step.")
+    if reference.tables[0].by == "state":
+        raise InputError(f"{against} learns V, and a check compares Q tables.")
     if reference.updates_are_random:
         raise InputError(
             f"{against} cannot be checked: its updates depend on its own random draws, not on the steps alone."
