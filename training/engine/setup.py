@@ -1,7 +1,7 @@
 """What a run starts from: a world, one or two agents with their settings, and a seed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from agents.bandits.base import Strategy
 from agents.description import Algorithm, Setting, Value
@@ -39,17 +39,32 @@ def is_agent_file(name: str) -> bool:
 
 
 @dataclass(frozen=True)
+class Implied:
+    """A setting's value that nobody chose: it makes today's code repeat a run that older code saved."""
+
+    value: Value
+
+
+@dataclass(frozen=True)
 class AgentSpec:
     """An algorithm, and the value of each of its settings."""
 
     algorithm: type[Algorithm]
     settings: dict[str, Value]
+    implied: frozenset[str] = field(default=frozenset(), compare=False)  # these stay with this agent on this world
 
     @classmethod
     def of(
         cls, algorithm: type[Algorithm], settings: Mapping[str, object] | None = None, world: World | None = None
     ) -> "AgentSpec":
-        return cls(algorithm, algorithm.read_settings(settings or {}, world))
+        given = settings or {}
+        implied = {name: value.value for name, value in given.items() if isinstance(value, Implied)}
+        return cls(algorithm, algorithm.read_settings({**given, **implied}, world), frozenset(implied))
+
+    @property
+    def chosen(self) -> dict[str, Value]:
+        """The settings that may go on to another world or another algorithm."""
+        return {name: value for name, value in self.settings.items() if name not in self.implied}
 
     @property
     def reference(self) -> str:
@@ -57,18 +72,23 @@ class AgentSpec:
         return str(getattr(self.algorithm, "path", self.algorithm.name))
 
     def changed(self, settings: Mapping[str, object]) -> "AgentSpec":
-        return AgentSpec(self.algorithm, self.algorithm.read_settings({**self.settings, **settings}))
+        return self.with_settings(self.algorithm.read_settings({**self.settings, **settings}))
+
+    def with_settings(self, settings: dict[str, Value]) -> "AgentSpec":
+        """Given every setting's value. One that differs is now the user's choice."""
+        implied = frozenset(name for name in self.implied if settings[name] == self.settings[name])
+        return AgentSpec(self.algorithm, settings, implied)
 
     def switched_to(self, algorithm: type[Algorithm], world: World) -> "AgentSpec":
         """Another algorithm, keeping the settings that the user has moved and that it has too."""
         defaults, shared = self.algorithm.read_settings({}, world), algorithm.read_settings({})
         return AgentSpec.of(
-            algorithm, {n: v for n, v in self.settings.items() if n in shared and v != defaults[n]}, world
+            algorithm, {n: v for n, v in self.chosen.items() if n in shared and v != defaults[n]}, world
         )
 
     def moved(self, old: World, new: World) -> "AgentSpec":
         """For another world: with its own γ if it has one, and otherwise without the old world's."""
-        settings = dict(self.settings)
+        settings = self.chosen
         if new.gamma is not None or settings.get("gamma") == old.gamma:
             settings.pop("gamma", None)
         if settings.get("policy") not in POLICY_SETTING.choices and not old.numbered_like(new):

@@ -4,9 +4,8 @@ import json
 from hashlib import sha256
 from typing import Any
 
-from agents.description import Value
 from training.engine.fingerprints import FORMAT_1
-from training.engine.setup import is_agent_file
+from training.engine.setup import Implied, is_agent_file
 from training.formats.members import Members
 from training.formats.schema import Fields
 from worlds.grid import Grid
@@ -14,8 +13,8 @@ from worlds.slots import Slots
 
 # What was then the only way, and is now a setting with another default.
 PLANNERS = ("value-iteration", "policy-iteration")
-OF_PLANNERS: dict[str, Value] = {"tolerance": 1e-10, "ties": "all"}
-OF_STUDENTS: dict[str, Value] = {"own-seeds": "kept"}
+OF_PLANNERS = {"tolerance": Implied(1e-10), "ties": Implied("all")}
+OF_STUDENTS = {"own-seeds": Implied("kept")}
 
 
 def checksum(content: object) -> str:

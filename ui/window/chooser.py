@@ -116,7 +116,7 @@ class SetupChooser:
     def current(self) -> Setup:
         """The setup with the world and the settings as they now are."""
         frame = self.shown.frame
-        agents = tuple(AgentSpec(agent.algorithm, agent.settings) for agent in frame.agents)
+        agents = tuple(spec.with_settings(agent.settings) for spec, agent in zip(frame.setup.agents, frame.agents))
         return replace(frame.setup, world=frame.given_world, agents=agents)
 
     def restart(self, setup: Setup, then: Callable[[], object] | None = None) -> None:

@@ -1,0 +1,58 @@
+"""The window acts on what is on show, and what it says stays true as the run, the map and the code change."""
+
+from pathlib import Path
+from tkinter import filedialog
+
+import pytest
+import ttkbootstrap as ttk
+from students import DICT, write
+
+from training.engine.jobs import finish
+from training.formats.savefile import save_run
+
+RELEASED = Path(__file__).parents[1] / "fixtures" / "format-1"
+IDLE = "self.alpha * delta", "0 * delta"
+
+
+def open_file(ui, path):
+    ui.app.files.open(path)
+    ui.settle()
+
+
+def load(ui, path):
+    ui.app.student.load(path)
+    ui.settle()
+    return path
+
+
+def paint(ui, tool, *states):
+    ui.click(next(w for w in ui.app.editor.bar.winfo_children() if w.cget("text") == tool))
+    for state in states:
+        ui.click(ui.world_panel, *ui.picture.viewport.point(state))
+
+
+def go_to(ui, step):
+    ui.press("Mod-g")
+    ui.fill(step=step)
+
+
+@pytest.mark.parametrize(("box", "choice"), [("world_box", "cliff"), ("agent_box", "Policy iteration")])
+@pytest.mark.parametrize(("chosen", "tolerance"), [({}, 0), ({"tolerance": 0.01}, 0.01)])
+def test_a_released_runs_old_rules_stay_with_that_run(ui, box, choice, chosen, tolerance):
+    open_file(ui, RELEASED.parent / "value-iteration.tracemaze")
+    ui.press("Mod-r")
+    assert (ui.agent.settings["tolerance"], ui.agent.settings["ties"]) == (1e-10, "all")
+    ui.press("Mod-comma")
+    ui.fill(seed=3, **chosen)
+    ui.choose(getattr(ui.app.chooser, box), choice)
+    assert (ui.agent.settings["tolerance"], ui.agent.settings["ties"]) == (tolerance, "soonest")
+
+
+def test_a_released_students_run_keeps_its_seeds_on_its_own_world_only(ui, tmp_path):
+    write(tmp_path, (RELEASED / "own-seeds.py").read_text("utf-8"))
+    (path := tmp_path / "run.tracemaze").write_bytes((RELEASED / "own-seeds.tracemaze").read_bytes())
+    open_file(ui, path)
+    ui.fill()
+    assert ui.agent.settings["own-seeds"] == "kept"
+    ui.choose(ui.app.chooser.world_box, "cliff")
+    assert ui.agent.settings["own-seeds"] == "mixed"
