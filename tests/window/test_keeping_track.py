@@ -56,3 +56,18 @@ def test_a_released_students_run_keeps_its_seeds_on_its_own_world_only(ui, tmp_p
     assert ui.agent.settings["own-seeds"] == "kept"
     ui.choose(ui.app.chooser.world_box, "cliff")
     assert ui.agent.settings["own-seeds"] == "mixed"
+
+
+def test_an_open_comparison_window_starts_the_reloaded_code(ui, tmp_path):
+    load(ui, write(tmp_path, DICT, *IDLE))
+    ui.press("Mod-m")
+    window = ui.app.classroom.comparison_window
+    path = write(tmp_path, DICT)
+    ui.press("F6")
+    for entry in window.counts.values():
+        entry.delete(0, "end")
+        entry.insert(0, 1)
+    ui.click(window.start_button)
+    ui.wait(lambda: not window.job)
+    (agent,) = window.comparison.setup(window.comparison.variants[0], 0).agents
+    assert agent.algorithm.source == path.read_bytes()

@@ -97,15 +97,17 @@ class SetupChooser:
 
     def _paint(self, frame: Frame) -> None:
         world, algorithm = frame.given_world, self.shown.agent.algorithm
-        if (shown := (id(world), algorithm, frame.setup.seed)) == self._shown:
+        algorithms = [agent.algorithm for agent in frame.agents]
+        if (shown := (id(world), algorithm, algorithms, frame.setup.seed)) == self._shown:
             return
         self._shown = shown
         if not self.slots:
             self._last_world = world
             if world.name not in BUILT_IN:
                 self.own_worlds[world.name] = world
-        if algorithm not in ALGORITHMS.values() and not is_stand_in(frame.setup):
-            self.own_agents[AgentSpec(algorithm, {}).reference] = algorithm
+        for own in (*algorithms, algorithm):  # of two versions of one file, the one being followed wins
+            if own not in ALGORITHMS.values() and not is_stand_in(frame.setup):
+                self.own_agents[AgentSpec(own, {}).reference] = own
         title = next((title for title, known in self.algorithms.items() if known is algorithm), algorithm.name)
         self.world_box.set(world.name)
         self.agent_box.set(title)

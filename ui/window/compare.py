@@ -1,5 +1,6 @@
 """The comparison window: a form, and curves that fill in as the runs come back."""
 
+from collections.abc import Sequence
 from functools import partial
 from time import perf_counter
 from typing import Any
@@ -11,7 +12,7 @@ from training.analysis.comparison import MAX_RUNS, Comparison, parse_values
 from training.engine.jobs import Job, Progress
 from training.engine.loop import FOREVER
 from training.engine.run import Run
-from training.engine.setup import can_run
+from training.engine.setup import AgentSpec, can_run
 from training.formats.results import curve_rows, write_csv
 from ui.drawing.curves import comparison_charts, heat_maps
 from ui.panels.charts import ChartPanel
@@ -35,7 +36,7 @@ class CompareWindow(ttk.Toplevel):
         self.job: Job[None] | None = None
         self._timer: str | None = None
         self._drawn = (0.0, 0.0)
-        self.learners = {title: a for title, a in chooser.algorithms.items() if issubclass(a, Learner)}
+        self.learners: dict[str, type[Learner]] = {}  # as the form lists them
         self._build_form(ttk.Frame(self, padding=8))
         self._build_results(ttk.Frame(self, padding=(0, 8, 8, 8)))
         self.update_idletasks()
@@ -48,20 +49,12 @@ class CompareWindow(ttk.Toplevel):
     def _build_form(self, form: ttk.Frame) -> None:
         form.pack(side="left", fill="y")
         ttk.Label(form, text="Agents (click several)", style="Caption.TLabel").grid(columnspan=2, sticky="w")
-        self.agents = ttk.Listbox(
-            form, selectmode="multiple", exportselection=False, height=len(self.learners), activestyle="dotbox"
-        )
+        self.agents = ttk.Listbox(form, selectmode="multiple", exportselection=False, height=0, activestyle="dotbox")
         self.agents.grid(columnspan=2, sticky="ew", pady=(2, 6))
-        current = {spec.algorithm for spec in self.chooser.current().agents}
-        for index, (title, algorithm) in enumerate(self.learners.items()):
-            self.agents.insert("end", title)
-            if algorithm in current:
-                self.agents.selection_set(index)
         ttk.Label(form, text="Vary, over the values", style="Caption.TLabel").grid(columnspan=2, sticky="w")
-        names = list(dict.fromkeys(setting.name for a in self.learners.values() for setting in a.settings))
         self.varied = [
             (
-                ttk.Combobox(form, values=[NOTHING, *names], state="readonly", width=11, height=12),
+                ttk.Combobox(form, state="readonly", width=11, height=12),
                 ttk.Entry(form, width=14),
             )
             for _ in range(2)
@@ -81,6 +74,26 @@ class CompareWindow(ttk.Toplevel):
         self.start_button.grid(columnspan=2, sticky="ew", pady=6)
         self.bar = ttk.Progressbar(form, maximum=1)
         self.bar.grid(columnspan=2, sticky="ew")
+        self._list_learners(self.chooser.current().agents)
+        self.bind("<FocusIn>", lambda _: self._list_learners(self._selected()))
+
+    def _selected(self) -> list[AgentSpec]:
+        return [AgentSpec(self.learners[self.agents.get(index)], {}) for index in self.agents.curselection()]
+
+    def _list_learners(self, selected: Sequence[AgentSpec]) -> None:
+        """Students' files may be loaded, or loaded again, while this window is open."""
+        learners = {title: a for title, a in self.chooser.algorithms.items() if issubclass(a, Learner)}
+        if learners == self.learners:
+            return
+        self.learners, references = learners, {spec.reference for spec in selected}
+        self.agents.delete(0, "end")
+        for index, (title, algorithm) in enumerate(learners.items()):
+            self.agents.insert("end", title)
+            if AgentSpec(algorithm, {}).reference in references:
+                self.agents.selection_set(index)
+        names = dict.fromkeys(setting.name for algorithm in learners.values() for setting in algorithm.settings)
+        for box, _ in self.varied:
+            box.configure(values=[NOTHING, *names])
 
     def _suggest(self, name: str, values: ttk.Entry) -> None:
         usual = {
@@ -155,7 +168,8 @@ class CompareWindow(ttk.Toplevel):
         setup = self.chooser.current()
         if not can_run(Learner, setup.world):
             raise InputError("Choose a world with episodes in the main window first.")
-        chosen = [self.learners[self.agents.get(index)] for index in self.agents.curselection()]
+        self._list_learners(self._selected())
+        chosen = [spec.algorithm for spec in self._selected()]
         if not chosen:
             raise InputError("Choose at least one agent.")
         vary = {
