@@ -71,3 +71,41 @@ def test_an_open_comparison_window_starts_the_reloaded_code(ui, tmp_path):
     ui.wait(lambda: not window.job)
     (agent,) = window.comparison.setup(window.comparison.variants[0], 0).agents
     assert agent.algorithm.source == path.read_bytes()
+
+
+def two_files(ui, folder):
+    """good.py has a saved run, and bad.py is on show."""
+    good = load(ui, write(folder, DICT).rename(folder / "good.py"))
+    finish(save_run(ui.session.run, folder / "good.tracemaze"))
+    return good, load(ui, write(folder, DICT, *IDLE).rename(folder / "bad.py"))
+
+
+def test_reload_and_check_follow_the_agent_menu(ui, tmp_path):
+    good, _ = two_files(ui, tmp_path)
+    ui.choose(ui.app.chooser.agent_box, "good.py")
+    ui.press("F6")
+    assert ui.agent.algorithm.path == good
+    ui.press("F7")
+    ui.fill()
+    assert ui.app.notice.text.startswith("PASS")
+
+
+@pytest.mark.parametrize("key", ["F6", "F7"])
+def test_reload_and_check_ask_for_a_saved_runs_code(ui, tmp_path, key):
+    good, _ = two_files(ui, tmp_path)
+    open_file(ui, tmp_path / "good.tracemaze")
+    stored = ui.frame.setup
+    ui.press(key)
+    assert ui.frame.setup is stored and not ui.form
+    ui.click_banner(ui.app.notice, "Run the code…")
+    ui.fill()
+    ui.press("F6")
+    assert ui.agent.algorithm.path == good
+
+
+def test_reload_tries_a_file_again_while_its_error_is_on_show(ui, tmp_path):
+    two_files(ui, tmp_path)
+    load(ui, write(tmp_path, "def broken("))
+    mended = write(tmp_path, DICT)
+    ui.press("F6")
+    assert ui.agent.algorithm.path == mended

@@ -14,12 +14,14 @@ from agents.registry import ALGORITHMS, names_of
 from agents.settings import TRACE
 from training.analysis.frames import Frame
 from training.engine.jobs import Job, Progress
+from training.engine.playback import HistoryLost
 from training.engine.run import Run
-from training.engine.setup import Setup
+from training.engine.setup import AgentSpec, Setup
 from training.students.faults import AgentError
 from training.students.loading import find_agent
 from training.students.stored import is_stand_in
 from ui.drawing.viewstate import ViewState
+from ui.panels.banner import Choice
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
 from ui.window.events import Then
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from training.students.check import Report
 
 ANY = "any"
+NOT_LOADED = "not loaded"  # the kind of banner that says why a file could not be loaded
 
 
 class Student:
@@ -46,14 +49,14 @@ class Student:
     ) -> None:
         self.commands, self.shown, self.session = commands, shown, session
         self.chooser, self.messages, self.viewing = chooser, messages, viewing
-        self.path: Path | None = None
+        self.path: Path | None = None  # of the student's agent that was last on show, or last failed to load
         self.against = ("sarsa-lambda", ANY)
         self.report: Report | None = None
         self._checked: Setup | None = None  # of the run that shows the report
         self._before_check: Setup | None = None  # what that run took the place of
         commands.add(
             Command("load agent", "Load agent…", self.ask_file, "File", divider=True),
-            Command("reload agent", "Reload agent", self.reload, "File", ["F6"], lambda: self.path),
+            Command("reload agent", "Reload agent", self.reload, "File", ["F6"], self._has_agent),
             Command("check agent", "Check agent…", self.ask_check, "File", ["F7"]),
         )
         messages.error_handlers.append(self._failed)
@@ -61,15 +64,35 @@ class Student:
 
     def _paint(self, frame: Frame) -> None:
         if not is_stand_in(frame.setup):  # or one key would run a file that a stranger's saved run names
-            self.path = self.path or next((p for b in frame.agents if (p := getattr(b.algorithm, "path", None))), None)
+            self.path = self._file()
         report = self.report if frame.setup is self._checked else None
         wrong = report.differences if report and report.step == frame.step else []
         self.viewing.wrong = {(difference.table, difference.s, difference.a) for difference in wrong}
 
-    def _failed(self, error: Exception) -> bool:
+    def _has_agent(self) -> bool:
+        return bool(self.path or self._on_show())
+
+    def _on_show(self) -> Path | None:
+        """Side by side, the agent being followed comes first."""
+        agents = (self.shown.agent, *self.shown.frame.agents)
+        return next((path for agent in agents if (path := getattr(agent.algorithm, "path", None))), None)
+
+    def _file(self) -> Path | None:
+        """What Reload and Check act on."""
+        if self.messages.notice.kind == NOT_LOADED:
+            return self.path
+        if is_stand_in(self.shown.frame.setup):
+            raise HistoryLost("That needs this agent's code, which has not been allowed to run.")
+        return self._on_show() or self.path
+
+    def _not_loaded(self, path: Path, error: AgentError) -> None:
+        self.path = path
+        self._failed(error, NOT_LOADED)
+
+    def _failed(self, error: Exception, kind: str = "error") -> bool:
         if isinstance(error, AgentError):
             reload = f"Reload ({self.commands.all['reload agent'].shortcut})"
-            self.messages.notice.show(str(error), [(reload, self.reload)], "error")
+            self.messages.notice.show(str(error), [(reload, self.reload)], kind)
         return isinstance(error, AgentError)
 
     def _pick(self) -> Path | None:
@@ -82,19 +105,23 @@ class Student:
             self.load(path)
 
     def reload(self) -> None:
-        if self.path and self.shown.frame.setup is self._checked:
+        path = self._file()
+        if self.shown.frame.setup is self._checked and path == self._on_show():
             self.check(*self.against)
-        elif self.path:
-            self.load(self.path)
+        elif path:
+            self.load(path)
 
     def load(self, path: Path) -> None:
         """The run starts again, with the same breakpoints, so the edit can be tried on the same steps."""
-        self.path = path = path.resolve()
+        path = path.resolve()
 
         def job() -> Job[None]:
             yield Progress(f"Loading {path.name}", 0)
             loaded = partial(self.messages.say, f"Loaded {path}")
-            self.session.tell(Then(partial(self._use, find_agent(str(path)), loaded)))
+            try:
+                self.session.tell(Then(partial(self._use, find_agent(str(path)), loaded)))
+            except AgentError as error:
+                self.session.tell(Then(partial(self._not_loaded, path, error)))
 
         self.session.on_stop()
         self.session.prepare(job())
@@ -103,14 +130,15 @@ class Student:
         """Put this version of the file in the place of any other, or else in that of the agent being followed."""
         showing_a_check = self.shown.frame.setup is self._checked and self._before_check
         setup = showing_a_check or self.chooser.current()
-        sides = [side for side, spec in enumerate(setup.agents) if spec.reference == str(self.path)]
+        reference = AgentSpec(algorithm, {}).reference
+        sides = [side for side, spec in enumerate(setup.agents) if spec.reference == reference]
         for side in sides or [min(self.shown.side, len(setup.agents) - 1)]:
             setup = self.chooser.with_agent(setup, algorithm, side)
         self.chooser.restart(setup, then)
 
     def ask_check(self) -> None:
-        self.path = self.path or self._pick()
-        if not self.path:
+        self.path = path = self._file() or self._pick()
+        if not path:
             return
         names = [name for name in names_of(Learner) if not getattr(ALGORITHMS[name], "updates_are_random", False)]
         fields = [
@@ -125,17 +153,17 @@ class Student:
         ]
         Form(
             self.commands.root,
-            f"Check {self.path.name}",
+            f"Check {path.name}",
             fields,
-            lambda typed: self.check(typed["against"], typed["trace"]),
+            lambda typed: self.check(typed["against"], typed["trace"], path),
             button="Check",
         )
 
-    def check(self, against: str, trace: str = ANY) -> None:
+    def check(self, against: str, trace: str = ANY, file: Path | None = None) -> None:
         from training.students.check import check
         from training.students.remote import load_agent
 
-        path, self.against = self.path, (against, trace)
+        path, self.against = file or self._file(), (against, trace)
         assert path
         settings = {"trace": trace} if trace != ANY and TRACE in ALGORITHMS[against].settings else {}
 
@@ -175,7 +203,8 @@ class Student:
         text = " ".join(
             [headline(self.report), *(f"{line}." for line in differences(self.report, 1)), *causes(self.report)[:1]]
         )
-        choices = [("Report", self.show_report), ("Check again", lambda: self.check(*self.against))]
+        again = partial(self.check, *self.against, Path(self.report.student.reference))
+        choices: list[Choice] = [("Report", self.show_report), ("Check again", again)]
         self.messages.notice.show(text, choices, "verdict", 3, "Passed" if self.report.passed else "Failed")
 
     def show_report(self) -> None:
