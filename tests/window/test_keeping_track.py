@@ -109,3 +109,13 @@ def test_reload_tries_a_file_again_while_its_error_is_on_show(ui, tmp_path):
     mended = write(tmp_path, DICT)
     ui.press("F6")
     assert ui.agent.algorithm.path == mended
+
+
+def test_a_released_run_that_diverged_says_so_and_why(ui):
+    open_file(ui, RELEASED / "diverged.tracemaze")
+    text = ui.app.notice.text
+    assert "the table holds −286,713" in text and "a trace above 20" in text and "is now" not in text
+    ui.press("Home", "End")
+    assert ui.app.notice.text == text
+    ui.click_banner(ui.app.notice, "Replacing traces")
+    ui.wait(lambda: ui.frame.step > 3848)

@@ -78,13 +78,19 @@ def diverged(frame: AgentFrame, halted: str) -> Advice:
     if not issubclass(frame.algorithm, Learner):
         return Advice(halted, _possible([Remedy("γ 0.99", {"gamma": 0.99})], frame.settings))
     alpha = float(frame.settings.get("alpha", 0))
-    largest = max(frame.tables.traces.values(), default=0.0)
-    why = "Each update overshoots its target by more than the last."
-    if frame.settings.get("trace") == "accumulating":
-        why = (
-            f"Accumulating traces grow with every revisit (the largest is now {largest:.3g}). Once α × trace passes 2, "
-            "an update overshoots by more than the error it corrects."
-        )
     smaller = float(f"{alpha / 5:.2g}")
     remedies = [Remedy("Replacing traces", {"trace": "replacing"}), Remedy(f"α {smaller:g}", {"alpha": smaller})]
-    return Advice(f"{halted} {why}", _possible(remedies, frame.settings))
+    return Advice(f"{halted} {_why_diverged(frame, alpha)}", _possible(remedies, frame.settings))
+
+
+def _why_diverged(frame: AgentFrame, alpha: float) -> str:
+    """Traces are blamed only if they can grow large enough. Those that did the harm may have been cleared since."""
+    fading = float(frame.settings.get("gamma", 1)) * float(frame.settings.get("lambda", 1))
+    if frame.settings.get("trace") != "accumulating" or alpha <= 2 * (1 - fading):  # a trace stays below 1 / (1 − γλ)
+        return "The updates have carried the values away from their targets."
+    largest = max(frame.tables.traces.values(), default=0.0)
+    when = f"the largest is now {largest:.3g}" if alpha * largest > 2 else f"with γλ {fading:.3g}, one can get there"
+    return (
+        f"Accumulating traces grow with every revisit. With α {alpha:g}, a trace above {2 / alpha:.3g} makes an update "
+        f"overshoot by more than the error it corrects, and {when}."
+    )

@@ -24,8 +24,17 @@ class Hints:
         self.shown, self.session, self.playing, self.notice = shown, session, playing, notice
         self.lesson_card, self.chooser, self.transport = lesson_card, chooser, transport
         self._told: set[str] = set()
+        self._opened = session.run.setup, 0  # the run, and the step at which it ended when it was opened
+        session.before_showing.append(self._look_over)
         shown.painters.append(self._paint)
         shown.on_new_run.append(self._told.clear)
+
+    def _look_over(self, run: Run) -> None:
+        """A saved run may have diverged with nothing to halt it, so its last step's tables are checked."""
+        if run.setup is not self._opened[0]:
+            self._opened = run.setup, run.branch.end
+        if 0 < run.step == self._opened[1] and not run.stale:
+            run.loop.check_values()
 
     def _is_news(self, kind: str, holds: object) -> bool:
         """Whether something has just come about. Its banner goes when it no longer holds."""
