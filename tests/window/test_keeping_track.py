@@ -119,3 +119,41 @@ def test_a_released_run_that_diverged_says_so_and_why(ui):
     assert ui.app.notice.text == text
     ui.click_banner(ui.app.notice, "Replacing traces")
     ui.wait(lambda: ui.frame.step > 3848)
+
+
+SAVERS = {
+    "save map": "map.txt",
+    "save as": "run.tracemaze",
+    "policy Save it…": "policy.csv",
+    "export maze": "world.png",
+    "export gif": "episode.gif",
+}
+
+
+def test_a_file_is_replaced_only_by_one_of_its_own_kind(open_window, tmp_path, monkeypatch):
+    ui = open_window("td", steps=2)
+
+    def save(command, path):
+        monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **_: str(path))
+        ui.app.notice.hide()
+        ui.app.after(0, ui.app.commands.invoke, command)
+        ui.app.after(1, ui.app.quit)
+        ui.app.mainloop()
+        ui.settle()
+        return ui.app.notice.text
+
+    for command, name in [*SAVERS.items()] * 2:
+        assert not save(command, tmp_path / name)
+    write(tmp_path, DICT)
+    (tmp_path / "q.csv").write_text("row,col,up,down,right,left\n0,0,0.5,0.1,0,0\n")
+    (tmp_path / "notes.txt").write_text("Remember the milk.\n")
+    files = {path: path.read_bytes() for path in tmp_path.glob("*.*") if path.is_file()}
+    for command, own in SAVERS.items():
+        for path in files.keys() - {tmp_path / own}:
+            assert "will not be replaced" in save(command, path), (command, path)
+    assert files == {path: path.read_bytes() for path in files}
+
+    ui.press("e")
+    paint(ui, "Floor", 0)
+    for _ in range(2):  # the second time, over an unfinished map
+        assert not save("save map", tmp_path / "map.txt")

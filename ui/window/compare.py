@@ -13,11 +13,12 @@ from training.engine.jobs import Job, Progress
 from training.engine.loop import FOREVER
 from training.engine.run import Run
 from training.engine.setup import AgentSpec, can_run
+from training.formats.kinds import CURVES, PICTURE
 from training.formats.results import curve_rows, write_csv
 from ui.drawing.curves import comparison_charts, heat_maps
 from ui.panels.charts import ChartPanel
 from ui.window.chooser import SetupChooser
-from ui.window.exports import PICTURES, save_charts, write_in_background
+from ui.window.exports import save_charts, write_in_background
 from ui.window.files import ask_where_to_save
 from ui.window.forms import whole_number
 from ui.window.workspace import Workspace
@@ -243,13 +244,13 @@ class CompareWindow(ttk.Toplevel):
 
     def export_picture(self, comparison: Comparison) -> None:
         charts = self.nametowidget(self.tabs.select()).charts()
-        if path := ask_where_to_save(self, "curves.png", *PICTURES):
+        if path := ask_where_to_save(self, "curves.png", PICTURE):
             write_in_background(self.chooser.session, path, partial(save_charts, charts, path))
 
     def export_csv(self, comparison: Comparison) -> None:
         if self.job:
             raise InputError("Wait for the comparison to finish, or cancel it.")
-        if path := ask_where_to_save(self, "curves.csv", ("CSV", ".csv")):
+        if path := ask_where_to_save(self, "curves.csv", CURVES):
             write_in_background(self.chooser.session, path, partial(write_csv, path, list(curve_rows(comparison))))
 
     def destroy(self) -> None:

@@ -8,6 +8,7 @@ from tkinter import filedialog
 from training.analysis.frames import AgentFrame, Frame, capture
 from training.engine.jobs import Job, Progress
 from training.engine.run import Run
+from training.formats.kinds import GIF, PICTURE, FileKind
 from training.formats.results import export_results, table_rows
 from ui.drawing.chart import Chart, HeatMap
 from ui.drawing.sketch import Sketch
@@ -22,7 +23,6 @@ from ui.window.shown import Shown
 from ui.window.workspace import Workspace
 from worlds.errors import InputError
 
-PICTURES = ("PNG picture", ".png"), ("SVG drawing", ".svg")
 MOST_GIF_FRAMES = 150
 
 
@@ -67,22 +67,22 @@ class Exports:
             Command("copy tables", "Copy the tables", self.copy_tables, "Edit", ["Mod-c"], divider=True),
         )
 
-    def _ask(self, name: str, kinds: Sequence[tuple[str, str]], export: Callable[[Path], None]) -> None:
+    def _ask(self, name: str, kind: FileKind, export: Callable[[Path], None]) -> None:
         self.session.on_stop()
-        if path := ask_where_to_save(self.commands.root, name, *kinds):
+        if path := ask_where_to_save(self.commands.root, name, kind):
             export(path)
 
     def ask_world(self) -> None:
-        self._ask("maze.png", PICTURES, partial(self.world, self.shown.agent))
+        self._ask("maze.png", PICTURE, partial(self.world, self.shown.agent))
 
     def ask_chart(self) -> None:
         charts = self.workspace.nametowidget(self.workspace.chart_tabs.select()).charts()
         self._ask(
-            "chart.png", PICTURES, lambda to: write_in_background(self.session, to, partial(save_charts, charts, to))
+            "chart.png", PICTURE, lambda to: write_in_background(self.session, to, partial(save_charts, charts, to))
         )
 
     def ask_gif(self) -> None:
-        self._ask("episode.gif", [("GIF", ".gif")], partial(self.gif, self.shown.frame, self.shown.side))
+        self._ask("episode.gif", GIF, partial(self.gif, self.shown.frame, self.shown.side))
 
     def ask_folder(self) -> None:
         frame = self.shown.frame

@@ -14,6 +14,7 @@ from training.engine.run import Run
 from training.engine.setup import is_agent_file
 from training.formats import lesson
 from training.formats.files import write_text
+from training.formats.kinds import MAP, RUN, TABLE, FileKind
 from training.formats.savefile import SUFFIX, Locate, SavedRun, save_run
 from training.students.stored import is_stand_in
 from ui.window.autosave import kept_runs
@@ -36,11 +37,15 @@ from worlds.mapfile import AmbiguousWalls
 OPENABLE = [("Worlds, runs and lessons", f".txt .csv .tsv .map {SUFFIX} {lesson.SUFFIX}"), ("All files", "*")]
 
 
-def ask_where_to_save(parent: tk.Misc, name: str, *kinds: tuple[str, str]) -> Path | None:
+def ask_where_to_save(parent: tk.Misc, name: str, kind: FileKind) -> Path | None:
+    """Raises InputError if the user names a file of another kind."""
     answer = filedialog.asksaveasfilename(
-        parent=parent, initialfile=name, defaultextension=kinds[0][1], filetypes=kinds
+        parent=parent, initialfile=name, defaultextension=kind.types[0][1], filetypes=kind.types
     )
-    return Path(answer) if answer else None
+    if not answer:
+        return None
+    kind.check_can_write(Path(answer))
+    return Path(answer)
 
 
 def _file_stem(world: World) -> str:
@@ -181,7 +186,7 @@ class Files:
     def save(self, path: Path | None) -> None:
         setup, autosave = self.shown.frame.setup, self.switcher.autosave
         name = f"{Path(setup.agents[0].algorithm.name).stem} on {_file_stem(setup.world)}{SUFFIX}"
-        if not (target := path or ask_where_to_save(self.commands.root, name, ("TraceMaze run", SUFFIX))):
+        if not (target := path or ask_where_to_save(self.commands.root, name, RUN)):
             return
 
         def job(run: Run) -> Job[None]:
@@ -196,9 +201,9 @@ class Files:
     def save_map(self) -> None:
         """An unfinished map is saved as it stands."""
         world = self.switcher.autosave.draft() or self.shown.frame.given_world
-        kind = ("Map", ".txt") if isinstance(world, Grid) else ("Table of outcomes", ".csv")
+        kind = MAP if isinstance(world, Grid) else TABLE
         text = world.text
-        if path := ask_where_to_save(self.commands.root, _file_stem(world) + kind[1], kind):
+        if path := ask_where_to_save(self.commands.root, _file_stem(world) + kind.types[0][1], kind):
             write_text(path, text)
             self.messages.say(f"Saved {path}")
 

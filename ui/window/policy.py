@@ -11,6 +11,7 @@ from agents.policies import OPTIMAL, POLICY_SETTING, UNIFORM, chances_of, own_po
 from training.analysis.frames import Frame
 from training.engine.jobs import Job
 from training.engine.run import Run
+from training.formats.kinds import POLICY
 from training.formats.policyfile import policy_rows, read_policy
 from training.formats.results import write_csv
 from ui.drawing.viewstate import Spot
@@ -104,7 +105,7 @@ class PolicyChooser:
 
     def ask_to_save(self) -> None:
         world, settings = self.shown.agent.world, self.shown.agent.settings
-        if path := ask_where_to_save(self.commands.root, "policy.csv", ("CSV", ".csv")):
+        if path := ask_where_to_save(self.commands.root, "policy.csv", POLICY):
             write_csv(
                 path, policy_rows(world, world.by_state(chances_of(world, settings[NAME], float(settings["gamma"]))))
             )
