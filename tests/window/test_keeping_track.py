@@ -157,3 +157,27 @@ def test_a_file_is_replaced_only_by_one_of_its_own_kind(open_window, tmp_path, m
     paint(ui, "Floor", 0)
     for _ in range(2):  # the second time, over an unfinished map
         assert not save("save map", tmp_path / "map.txt")
+
+
+def test_undo_takes_back_only_an_edit_that_is_in_force(ui):
+    go_to(ui, 100)
+    ui.press("e")
+    paint(ui, "Wall", 7, 12)
+    assert "No goal" in ui.app.notice.text
+    ui.press("Right", "Right", "Home")
+    assert not ui.app.notice.text
+    ui.press("Mod-z")
+    assert ("#" in ui.agent.world.text, ui.frame.end, ui.frame.other_branches) == (False, 102, [])
+    ui.press("End", "Mod-z")
+    assert ui.agent.world.text.count("#") == 1
+    ui.press("Left", "Mod-y", "Home", "Mod-y")
+    assert (ui.frame.end, ui.frame.other_branches) == (102, [])
+
+
+def test_undoing_a_draft_after_a_rewind_leaves_the_run_alone(ui):
+    go_to(ui, 10)
+    ui.press("e")
+    paint(ui, "Wall", 7)
+    paint(ui, "Floor", 0)
+    ui.press("Home", "Mod-z")
+    assert (ui.app.editor.draft, "#" in ui.agent.world.text, ui.frame.end) == (None, False, 10)

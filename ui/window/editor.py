@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
-from training.analysis.frames import AgentFrame
+from training.analysis.frames import AgentFrame, Frame
 from training.engine.jobs import Job
 from training.engine.run import Run
 from training.engine.sheets import Tables
@@ -22,6 +23,14 @@ from worlds.errors import InputError
 from worlds.grid import Grid
 
 
+class Edit(NamedTuple):
+    """A move from one map to another, by a stroke, a form, Undo or Redo."""
+
+    before: Grid
+    after: Grid
+    step: int
+
+
 class Editor:
     def __init__(
         self,
@@ -38,8 +47,8 @@ class Editor:
         self.draft: Grid | None = None  # on show in place of the run's map: mid-stroke, on its way, or not fit to run
         self.problem = ""
         self.after: int | None = None  # the step after which the grid being painted holds; None for the present one
-        self.undone: list[Grid] = []
-        self.done: list[Grid] = []
+        self.undone: list[Edit] = []
+        self.done: list[Edit] = []
         self.bar: EditorBar | None = None
         self._stroke: tuple[Cell, Grid] | None = None  # what it paints, and the map before it
         self._jump_from: int | None = None
@@ -53,15 +62,16 @@ class Editor:
         commands.add(
             Command("edit", "Edit the map", self.toggle, "Edit", ["e"], has_map, lambda: self.active, divider=True),
             Command("undo", "Undo map edit", lambda: self._travel(self.done, self.undone), "Edit", ["Mod-z"],
-                    lambda: self.done),
+                    lambda: self._in_force(self.done)),
             Command("redo", "Redo", lambda: self._travel(self.undone, self.done), "Edit", ["Mod-y", "Mod-Shift-z"],
-                    lambda: self.undone),
+                    lambda: self._in_force(self.undone)),
             Command("rules", "Size, moves and rewards…", self.ask_rules, "Edit", enabled=has_map),
             Command("change", "A change at a set step…", self.ask_change, "Edit", enabled=has_map),
             Command("random maze", "New random maze…", partial(ask_random, commands.root, chooser.use_world), "Edit"),
         )  # fmt: skip
         workspace.retouches.append(self._with_draft)
         shown.on_new_run.append(self._forget)
+        shown.painters.append(self._paint)
 
     @property
     def world(self) -> Grid:
@@ -75,7 +85,7 @@ class Editor:
 
     def take_up(self, draft: Grid) -> None:
         self._switch(True)
-        self.done.append(self.world)
+        self.done.append(Edit(self.world, draft, self.shown.frame.step))
         self._apply(draft)
 
     def toggle(self) -> None:
@@ -139,13 +149,27 @@ class Editor:
 
     def _finish(self, before: Grid) -> None:
         if self.draft and self.draft != before:
-            self.done.append(before)
+            self.done.append(edit := Edit(before, _edited(self.draft), self.shown.frame.step))
             self.undone.clear()
-            self._apply(_edited(self.draft))
+            self._apply(edit.after)
 
-    def _travel(self, source: list[Grid], other: list[Grid]) -> None:
-        other.append(self.world)
-        self._apply(source.pop())
+    def _in_force(self, edits: list[Edit]) -> Edit | None:
+        """The latest that made the map on show. A draft is on show at every step."""
+        step = self.shown.frame.step
+        on_show = (self.draft or self.shown.frame.given_world).as_of(step)
+        made = (edit for edit in reversed(edits) if edit.step <= step or self._unfit)
+        return next((edit for edit in made if edit.after.as_of(step) == on_show), None)
+
+    def _travel(self, source: list[Edit], other: list[Edit]) -> None:
+        if not (edit := self._in_force(source)):
+            return
+        frame, world = self.shown.frame, edit.before
+        if edit.step > frame.step and not _problem_of(world):  # a later step's draft gives way to this step's map
+            assert isinstance(frame.given_world, Grid)
+            world = frame.given_world
+        source[:] = [kept for kept in source if kept is not edit]
+        other.append(Edit(self.world, world, frame.step))
+        self._apply(world)
 
     def _apply(self, world: Grid) -> None:
         self.draft, self._stroke = world, None
@@ -154,7 +178,7 @@ class Editor:
             problem = _problem_of(world)
             self._unfit = world if problem else None
             try:
-                yield from () if problem else run.change_map(world)
+                yield from () if problem or world == run.given_world else run.change_map(world)
             finally:  # also when it is cancelled, or the draft would stay on show
                 self.session.tell(Then(partial(self._applied, world, problem)))
 
@@ -166,10 +190,16 @@ class Editor:
         self.problem, self.draft, notice = problem, world if problem else None, self.messages.notice
         if problem:
             notice.show(f"The run keeps its last map for now, because {problem}", kind="map")
-        elif "goal" not in world.reachable_endings and not world.rules.endless:
+        elif _lacks_a_goal(world):
             notice.show("No goal can be reached from the start.", kind="map")
         else:
             notice.hide("map")
+
+    def _paint(self, frame: Frame) -> None:
+        """The warning goes when the run moves to a step whose map it is not true of."""
+        notice, world = self.messages.notice, frame.agents[0].world
+        if notice.kind == "map" and not self.draft and isinstance(world, Grid) and not _lacks_a_goal(world):
+            notice.hide()
 
     def _with_draft(self, agent: AgentFrame) -> AgentFrame:
         if self.active and self.bar:
@@ -216,6 +246,10 @@ class Editor:
 
 def _edited(world: Grid) -> Grid:
     return replace(world, name=f"{world.name.removesuffix(', edited')}, edited")
+
+
+def _lacks_a_goal(world: Grid) -> bool:
+    return "goal" not in world.reachable_endings and not world.rules.endless
 
 
 def _problem_of(world: Grid) -> str:
