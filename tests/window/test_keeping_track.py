@@ -181,3 +181,17 @@ def test_undoing_a_draft_after_a_rewind_leaves_the_run_alone(ui):
     paint(ui, "Floor", 0)
     ui.press("Home", "Mod-z")
     assert (ui.app.editor.draft, "#" in ui.agent.world.text, ui.frame.end) == (None, False, 10)
+
+
+def test_reset_keeps_an_unfinished_map_and_undo(ui):
+    ui.press("Right", "e")
+    paint(ui, "Wall", 7)
+    paint(ui, "Floor", 0)
+    draft = ui.app.editor.draft
+    ui.press("Mod-r")
+    assert (ui.frame.step, ui.app.editor.draft, "no start" in ui.app.notice.text) == (0, draft, True)
+    ui.press("Mod-z", "Mod-z")
+    assert ui.app.editor.world.text == "S...\n..X.\n.XG.\n....\n"
+    paint(ui, "Floor", 0)
+    ui.choose(ui.app.chooser.world_box, "maze")
+    assert not ui.app.editor.draft

@@ -50,6 +50,7 @@ class SetupChooser:
         self.own_agents: dict[str, type[Algorithm]] = {}  # by their paths
         self.own_worlds: dict[str, World] = {}
         self.script: dict[int, int] = {}  # a lesson's moves, which a reset keeps
+        self.begun_again: Setup | None = None  # of the last run that kept the world of the one before it
         self._last_world = load_world("maze")  # that is no row of slot machines
         self._shown: tuple[object, ...] = ()
         commands.add(
@@ -121,7 +122,7 @@ class SetupChooser:
         agents = tuple(spec.with_settings(agent.settings) for spec, agent in zip(frame.setup.agents, frame.agents))
         return replace(frame.setup, world=frame.given_world, agents=agents)
 
-    def restart(self, setup: Setup, then: Callable[[], object] | None = None) -> None:
+    def restart(self, setup: Setup, then: Callable[[], object] | None = None, new_world: bool = False) -> None:
         """Begin again. Breakpoints and a lesson's moves stay for as long as the world does."""
         if is_stand_in(setup):
             raise HistoryLost("Starting again needs this agent's code, which has not been allowed to run.")
@@ -133,6 +134,8 @@ class SetupChooser:
         def make() -> Run:
             run = Run(replace(setup), Branch(actions=script))
             run.breakpoints = [b for b in frame.breakpoints if same_world and b.kind in setup.breakpoint_kinds]
+            if setup.world is frame.given_world and not new_world:
+                self.begun_again = run.setup
             return run
 
         self.switcher.start(make, then, blocks=setup.runs_user_code or setup.world.offered.size > LARGE)
@@ -154,7 +157,7 @@ class SetupChooser:
         else:
             algorithm = next(algorithm for algorithm in ALGORITHMS.values() if can_run(algorithm, world))
             setup = Setup(world, (AgentSpec.of(algorithm, {}, world),), setup.seed)
-        self.restart(setup, then or partial(self.messages.say, _summary(world)))
+        self.restart(setup, then or partial(self.messages.say, _summary(world)), new_world=True)
 
     def load(self, read: Callable[[], World]) -> None:
         """Use a world that may take a while to read or make."""

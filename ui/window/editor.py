@@ -70,7 +70,7 @@ class Editor:
             Command("random maze", "New random maze…", partial(ask_random, commands.root, chooser.use_world), "Edit"),
         )  # fmt: skip
         workspace.retouches.append(self._with_draft)
-        shown.on_new_run.append(self._forget)
+        shown.on_new_run.append(self._meet_new_run)
         shown.painters.append(self._paint)
 
     @property
@@ -108,8 +108,19 @@ class Editor:
         self.after = step
         self.shown.repaint()
 
+    def _meet_new_run(self) -> None:
+        """The work on a map lasts for as long as the map does."""
+        self._stroke = self._jump_from = None
+        if self.shown.frame.setup is not self.chooser.begun_again:
+            self._forget()
+            return
+        self.done, self.undone = ([edit._replace(step=0) for edit in edits] for edits in (self.done, self.undone))
+        self.draft = self._unfit
+        if self.draft:
+            self._applied(self.draft, _problem_of(self.draft))
+
     def _forget(self) -> None:
-        self.draft = self._unfit = self._stroke = self._jump_from = self.after = None
+        self.draft = self._unfit = self.after = None
         self.problem, self.done, self.undone = "", [], []
         if self.active and not isinstance(self.shown.agent.world, Grid):
             self._switch(False)
