@@ -195,3 +195,19 @@ def test_reset_keeps_an_unfinished_map_and_undo(ui):
     paint(ui, "Floor", 0)
     ui.choose(ui.app.chooser.world_box, "maze")
     assert not ui.app.editor.draft
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        lambda ui: ui.click(ui.world_panel, *ui.picture.viewport.point(12)),
+        lambda ui: paint(ui, "Wall"),
+        lambda ui: ui.press("e"),
+    ],
+)
+def test_the_jump_tool_asks_only_while_it_waits(ui, then):
+    ui.press("e")
+    paint(ui, "Jump", 3)
+    assert "jumps to" in ui.app.status.message
+    then(ui)
+    assert "jumps to" not in ui.app.status.message

@@ -92,9 +92,10 @@ class Editor:
         self._switch(not self.active)
 
     def _switch(self, active: bool) -> None:
-        self.active, self.after, self._jump_from = active, None, None
+        self.active, self.after = active, None
+        self._end_jump()
         if active:
-            self.bar = self.bar or EditorBar(self.commands, self._paint_after)
+            self.bar = self.bar or EditorBar(self.commands, self._paint_after, self._end_jump)
             self.bar.show()
             self.messages.say("Paint with the mouse. The agent keeps what it has learned.")
         elif self.bar:
@@ -110,7 +111,8 @@ class Editor:
 
     def _meet_new_run(self) -> None:
         """The work on a map lasts for as long as the map does."""
-        self._stroke = self._jump_from = None
+        self._stroke = None
+        self._end_jump()
         if self.shown.frame.setup is not self.chooser.begun_again:
             self._forget()
             return
@@ -154,9 +156,15 @@ class Editor:
             self._jump_from = clicked
             self.messages.say(f"Now click the cell that {self.world.label(clicked)} jumps to.")
         elif clicked is not None and self._jump_from is not None:
-            before, origin, self._jump_from = self.world, self._jump_from, None
+            before, origin = self.world, self._jump_from
+            self._end_jump()
             self._put(origin, FLOOR if origin == clicked else Special(JUMP, self.bar.reward(), before.place(clicked)))
             self._finish(before)
+
+    def _end_jump(self) -> None:
+        if self._jump_from is not None:
+            self._jump_from = None
+            self.messages.say("")
 
     def _finish(self, before: Grid) -> None:
         if self.draft and self.draft != before:

@@ -21,7 +21,9 @@ NOW = "now"
 
 
 class EditorBar(ttk.Frame):
-    def __init__(self, commands: Commands, paint_after: Callable[[int | None], None]) -> None:
+    def __init__(
+        self, commands: Commands, paint_after: Callable[[int | None], None], tool_chosen: Callable[[], None]
+    ) -> None:
         super().__init__(commands.root, padding=(8, 0, 8, 4))
         self.tool = tk.StringVar(self, "Wall")
         for name in (*PLAIN_TOOLS, *TIPS):
@@ -30,6 +32,7 @@ class EditorBar(ttk.Frame):
                 text=name,
                 value=name,
                 variable=self.tool,
+                command=tool_chosen,
                 bootstyle="primary-outline-toolbutton",
                 padding=(4, 3),
                 width=0,
