@@ -211,3 +211,10 @@ def test_the_jump_tool_asks_only_while_it_waits(ui, then):
     assert "jumps to" in ui.app.status.message
     then(ui)
     assert "jumps to" not in ui.app.status.message
+
+
+@pytest.mark.parametrize(("agent", "steps", "marks"), [("sarsa", 30, 1), ("sarsa", 10, 0), ("value-iteration", 30, 0)])
+def test_a_change_at_a_set_step_is_marked_on_the_timeline(open_window, agent, steps, marks):
+    ui = open_window(agent, "S..\n..G\nafter 20 steps:\nS#.\n..G\n", steps=steps)
+    timeline = ui.app.transport.timeline
+    assert [timeline.type(item) for item in timeline.find_all()].count("polygon") == marks

@@ -6,13 +6,27 @@ from typing import Any
 
 import numpy as np
 
+from agents.learners.base import Learner
 from training.analysis.frames import Frame
-from training.engine.interventions import MapChange
+from training.engine.interventions import MapChange, SettingChange
 from ui.drawing.sketch import Sketch
 from ui.panels.canvas import SketchCanvas, View
 
 KNOB = 1.4  # its width, in sizes of the text
 MARK_PIXELS = 3
+
+
+def map_changes(frame: Frame) -> list[int]:
+    """The steps so far after which the map changed: by an edit, or at a set step, which only a learner reaches."""
+    edits = [change for change in frame.changes if isinstance(change, MapChange)]
+    steps = [edit.step for edit in edits]
+    if any(issubclass(agent.algorithm, Learner) for agent in frame.agents):
+        for given, until in zip([MapChange(0, frame.setup.world), *edits], [*steps, frame.end]):
+            world = given.world.as_of(given.step)
+            while (step := world.changes_after) is not None and step <= until:
+                steps.append(step)
+                world = world.as_of(step)
+    return steps
 
 
 class Timeline(SketchCanvas):
@@ -55,8 +69,9 @@ class Timeline(SketchCanvas):
         sketch.rectangle(1, (edge, middle - 2, here, middle + 2), colours.faint)
         for x in places(frame.driven, MARK_PIXELS):
             sketch.rectangle(2, (x - 1, middle - 3, x + 2, middle + 3), colours.footprint)
-        for edits in (False, True):
-            for x in places([change.step for change in frame.changes if isinstance(change, MapChange) == edits], 2):
+        settings = [change.step for change in frame.changes if isinstance(change, SettingChange)]
+        for edits, steps in ((False, settings), (True, map_changes(frame))):
+            for x in places(steps, 2):
                 corners = (x - 5, middle - 5, x + 5, middle - 5, x + 5, middle + 5, x - 5, middle + 5)
                 diamond = (x, middle - 7, x + 6, middle, x, middle + 7, x - 6, middle)
                 sketch.polygon(2, corners if edits else diamond, colours.gold, colours.ink)

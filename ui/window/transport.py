@@ -83,7 +83,7 @@ class Transport:
         self.position.pack(side="right")
         self.timeline = Timeline(bar, view, self.playing.go_to)
         self.timeline.pack(fill="both", expand=True, padx=6)
-        tip = "Drag to any step. Blue: goals. Orange: traps. ◆ a setting changed. ■ the map was edited. Purple: driven."
+        tip = "Drag to any step. Blue: goals. Orange: traps. ◆ a setting changed. ■ the map changed. Purple: driven."
         ttk.ToolTip(self.timeline, text=tip, delay=1200)
 
     def _paint(self, frame: Frame) -> None:
