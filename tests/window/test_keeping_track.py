@@ -218,3 +218,10 @@ def test_a_change_at_a_set_step_is_marked_on_the_timeline(open_window, agent, st
     ui = open_window(agent, "S..\n..G\nafter 20 steps:\nS#.\n..G\n", steps=steps)
     timeline = ui.app.transport.timeline
     assert [timeline.type(item) for item in timeline.find_all()].count("polygon") == marks
+
+
+def test_an_action_that_is_a_number_is_told_from_its_key(open_window):
+    ui = open_window("sarsa", "state,action,next_state,reward\nA,-3,B,0\nA,1,B,1\nB,1,C,0\n")
+    ui.press("d")
+    buttons = [child for child in ui.app.driving.bar.winfo_children() if isinstance(child, ttk.Button)]
+    assert [button.cget("text") for button in buttons] == ["-3\nkey 1", "1\nkey 2"]

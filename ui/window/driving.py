@@ -13,6 +13,7 @@ from ui.window.messages import Messages
 from ui.window.playing import Playing
 from ui.window.shown import Shown
 from worlds.cells import COMPASS
+from worlds.errors import to_number
 
 ARROW_KEYS = [direction.name for direction in COMPASS[:4]]
 DIGITS, PER_MENU = 10, 20
@@ -69,7 +70,7 @@ class Driving:
     def toggle(self) -> None:
         self.playing.set_driving(not self.playing.driving)
         steers = set(ARROW_KEYS) <= set(self.shown.agent.world.actions)
-        how = "The arrow keys steer." if steers else "Click an action, or press its number."
+        how = "The arrow keys steer." if steers else "Click an action, or press its key."
         self.messages.say(f"{how} Backspace steps back." if self.playing.driving else "")
 
     def _paint(self, frame: Frame) -> None:
@@ -96,8 +97,10 @@ class Driving:
             groups = [Group(part, f"{part[0]} … {part[-1]}" if len(parts) > 1 else "") for part in parts]
             widgets.append(every := GroupedChoice(bar, 8, lambda: groups, self.take_named))
             every.set(f"all {len(names)}")
+        numeric = any(to_number(name) is not None for name in names)  # "3: -3" would not say which is the key
         for number, name in enumerate(names[:DIGITS], 1):
-            text = name if name == str(number) else f"{number % DIGITS}: {name[:16]}"
+            key = number % DIGITS
+            text = f"{name[:16]}\nkey {key}" if numeric else f"{key}: {name[:16]}"
             widgets.append(ttk.Button(bar, text=text, command=partial(self.take_named, name), padding=(7, 2), width=0))
         for widget in widgets:
             widget.pack(side="left", padx=2)
