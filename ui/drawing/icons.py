@@ -1,5 +1,6 @@
 """Small pictures, as polygons in a square from −1 to 1. Tk's own shapes have jagged edges, so Pillow draws these."""
 
+from itertools import combinations
 from math import cos, hypot, pi, sin
 
 from PIL import Image, ImageDraw
@@ -16,6 +17,10 @@ def _oval(x: float, y: float, rx: float, ry: float | None = None) -> Points:
     return [(x + rx * cos(i * pi / 18), y + (ry or rx) * sin(i * pi / 18)) for i in range(36)]
 
 
+def _square(half: float) -> Points:
+    return [(-half, -half), (half, -half), (half, half), (-half, half), (-half, -half)]
+
+
 def _star(size: float) -> Points:
     return [((r := size * (0.46 if i % 2 else 1)) * sin(i * pi / 5), 0.08 - r * cos(i * pi / 5)) for i in range(10)]
 
@@ -27,9 +32,15 @@ def _turned(icon: Icon, direction: Direction) -> Icon:
     return [([(x * cosine - y * sine, x * sine + y * cosine) for x, y in points], colour) for points, colour in icon]
 
 
-_ARROW: Icon = [
-    ([(0, -1), (0.46, -0.42), (0.13, -0.42), (0.13, 0.13), (-0.13, 0.13), (-0.13, -0.42), (-0.46, -0.42)], None)
-]
+def _arrow(head: float, neck: float, stem: float, tail: float) -> Icon:
+    """Pointing up: half the head's width, where the head ends, half the stem's width, and where the stem ends."""
+    side = [(head, neck), (stem, neck), (stem, tail)]
+    return [([(0, -1), *side, *((-x, y) for x, y in reversed(side))], None)]
+
+
+_ARROW = _arrow(0.46, -0.42, 0.13, 0.13)
+_TIED_ARROW = _arrow(0.32, -0.54, 0.09, 0.09)
+_CROWDED_ARROW = _arrow(0.2, -0.64, 0.05, -0.28)
 _FEET: Icon = [
     (part, None)
     for x, y in ((-0.4, 0.22), (0.4, -0.22))
@@ -59,14 +70,25 @@ ICONS: dict[str, Icon] = {
     **{f"arrow {direction.name}": _turned(_ARROW, direction) for direction in COMPASS},
     **{f"feet {direction.name}": _turned(_FEET, direction) for direction in COMPASS},
     "arrow stay": [([*_oval(0, 0, 0.4), (0.4, 0), (0.2, 0), *reversed(_oval(0, 0, 0.2))], None)],
+    "box": [([*_square(0.8), *reversed(_square(0.56))], None)],
     "feet": _FEET,
     "wind": [(_GUST, None)],
 }
 
 
 def parts(name: str) -> Icon:
-    """Names joined by + are drawn together."""
-    return [part for one in name.split("+") for part in ICONS[one]]
+    """Names joined by + are drawn together. Arrows are then slimmer, so that their heads stay apart."""
+    names = name.split("+")
+    if len(names) == 1:
+        return ICONS[name]
+    ways = {f"arrow {way.name}": way for way in COMPASS if f"arrow {way.name}" in names}
+    neighbours = any(a.down * b.down + a.right * b.right > 0 for a, b in combinations(ways.values(), 2))
+    arrow = _CROWDED_ARROW if neighbours else _TIED_ARROW
+    return [part for one in names for part in (_turned(arrow, ways[one]) if one in ways else _small(ICONS[one]))]
+
+
+def _small(icon: Icon) -> Icon:
+    return [([(0.6 * x, 0.6 * y) for x, y in points], colour) for points, colour in icon]
 
 
 def render(name: str, size: int, colour: str, opacity: float = 1) -> Image.Image:
