@@ -21,7 +21,7 @@ class Tinted(NamedTuple):
 
 
 class Sign(NamedTuple):
-    icon: str
+    icon: str  # empty for words alone
     colour: str
     meaning: str
 
@@ -35,13 +35,22 @@ def tinted(frame: AgentFrame, viewing: ViewState) -> Tinted | None:
     return Tinted(estimate.table.attribute, estimate.array, viewing.limit or value_limit(estimate.array))
 
 
+def shows_policy(frame: AgentFrame) -> bool:
+    """A predictor has no greedy actions. The policy that it was given is worth showing if it rules some action out."""
+    tables = frame.tables
+    if tables.estimate.table.by == "pair":
+        return True
+    return tables.chosen is not None and bool((frame.world.offered & (tables.chosen == 0)).any())
+
+
 def draw_legend(sketch: Sketch, layer: int, y: float, scale: Tinted, signs: Sequence[Sign]) -> None:
     """Centred on the sketch. The last signs are left out if there is no room for them."""
     theme, colours = sketch.theme, sketch.colours
     low, high = f"{scale.name}  {precise(-scale.limit)}", signed(scale.limit)
     swatch = round(theme.small * 0.6)
+    indents = [(2.2 if sign.icon else 0.8) * theme.small for sign in signs]
     widths = [theme.measure(text, theme.small, False) + 5 for text in (low, high)]
-    widths += [theme.measure(sign.meaning, theme.small, False) + 5 + 2.2 * theme.small for sign in signs]
+    widths += [theme.measure(sign.meaning, theme.small, False) + 5 + indent for sign, indent in zip(signs, indents)]
     while len(widths) > 2 and sum(widths) + 9 * swatch > sketch.width:
         widths.pop()
     x = max(2, (sketch.width - sum(widths) - 9 * swatch) / 2)
@@ -52,7 +61,8 @@ def draw_legend(sketch: Sketch, layer: int, y: float, scale: Tinted, signs: Sequ
         x += swatch
     sketch.text(layer, x + 5, y, high, colours.faint, theme.small, "w")
     x += widths[1]
-    for sign, width in zip(signs, widths[2:]):
-        sketch.icon(layer, x + 1.3 * theme.small, y, sign.icon, theme.size + 2, sign.colour)
-        sketch.text(layer, x + 2.2 * theme.small, y, sign.meaning, colours.faint, theme.small, "w")
+    for sign, indent, width in zip(signs, indents, widths[2:]):
+        if sign.icon:
+            sketch.icon(layer, x + 1.3 * theme.small, y, sign.icon, theme.size + 2, sign.colour)
+        sketch.text(layer, x + indent, y, sign.meaning, colours.faint, theme.small, "w")
         x += width

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from math import hypot
 
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import mix
@@ -11,7 +10,7 @@ from ui.text.numbers import signed
 from worlds.cells import ENDINGS, GOAL, HOLE, JUMP, KIND_NAMES, START, TRAP, WALL, Special
 from worlds.grid import Grid
 
-FLOORS, GRID, SIGNS, POINTERS, AGENT, FRAME = range(6)
+FLOORS, GRID, SIGNS, POINTERS, BADGES, AGENT, FRAME = range(7)
 MOST_JUMPS = 40
 GOAL_FILL, TRAP_FILL, TRAP_SIGN, WHITE = "#174a8c", "#33200f", "#f79a3e", "#ffffff"
 
@@ -43,7 +42,7 @@ class CellSigns:
             size = self.theme.fitted(signed(reward), 0.9 * cell, round(min(cell * 0.26, self.theme.size * 1.3)), True)
             sketch.text(SIGNS, *view.point(s, 0.5, 0.81), signed(reward), ink, size, bold=True)
 
-    def on_floor(self, s: int) -> None:
+    def on_floor(self, s: int, has_number_below: bool) -> None:
         """The signs on a cell that also shows values."""
         sketch, view, colours, world = self.sketch, self.view, self.colours, self.world
         cell, kind, small = world.cells[s], str(world.kinds[s]), max(9, round(self.cell * 0.11))
@@ -56,7 +55,8 @@ class CellSigns:
             self._badge(s, cell)
         if world.rules.wind and (push := world.rules.wind[s % world.cols]):
             # A plain line, since Tk blends icons slowly and a windy map would have one in most cells.
-            base, tip = (0.92, 0.82) if push > 0 else (0.82, 0.92)
+            top = 0.08 if has_number_below else 0.82
+            base, tip = (top + 0.1, top) if push > 0 else (top, top + 0.1)
             gust = *view.point(s, 0.76, base), *view.point(s, 0.85, tip), *view.point(s, 0.94, base)
             if world.rules.moves == 4:  # with eight, that corner is an action's
                 sketch.line(GRID, gust, colours.faint, 2)
@@ -82,22 +82,24 @@ class CellSigns:
             size = self.theme.fitted(text, 0.3 * self.cell, min(self.theme.size, max(9, round(self.cell * 0.16))), True)
             right, top = view.point(s, 1, 0)
             width = self.theme.measure(text, size, True) + 6
-            sketch.rectangle(POINTERS, (right - width, top + 1, right - 1, top + size + 4), fill)
-            sketch.text(POINTERS, right - width / 2, top + size / 2 + 2.5, text, WHITE, size, bold=True)
+            sketch.rectangle(BADGES, (right - width, top + 1, right - 1, top + size + 4), fill)
+            sketch.text(BADGES, right - width / 2, top + size / 2 + 2.5, text, WHITE, size, bold=True)
 
     def jumps(self) -> None:
-        """From corner to corner, which keeps each arrow off the numbers where it runs along a row or a column."""
+        """From corner to corner along the lines between cells, where there are no numbers."""
+        reach = 0.2 if self.world.rules.moves == 4 else min(0.2, 9 / self.cell)  # eight have numbers in the corners
         for s, target in islice(self.world.jumps.items(), MOST_JUMPS):
-            (x0, y0), (x1, y1) = self.view.point(s, 0.88, 0.22), self.view.point(target, 0.8, 0.22)
-            if length := hypot(x1 - x0, y1 - y0):
-                bow = 0.16 * self.cell / length
-                curve = [
-                    place
-                    for t in (n / 12 for n in range(13))
-                    for swing in [bow * min(1, 2.5 * 4 * t * (1 - t))]
-                    for place in (x0 + (x1 - x0) * t + (y1 - y0) * swing, y0 + (y1 - y0) * t - (x1 - x0) * swing)
-                ]
-                self.sketch.line(GRID, curve, self.colours.success, 3, arrow=True)
+            if s == target:
+                continue
+            (row, col), (row2, col2) = self.world.place(s), self.world.place(target)
+            leaves, enters = (int(col2 >= col), int(row2 >= row)), (int(col2 <= col), int(row2 <= row))
+            first, last = self.view.point(s, *leaves), self.view.point(target, *enters)
+            tail, tip = (
+                self.view.point(cell, abs(across - reach), abs(down - reach))
+                for cell, (across, down) in ((s, leaves), (target, enters))
+            )
+            route = dict.fromkeys((tail, first, (first[0], last[1]), last, tip))
+            self.sketch.line(GRID, [place for point in route for place in point], self.colours.success, 3, arrow=True)
 
 
 def inset(box: Sequence[float], by: float) -> tuple[float, ...]:

@@ -11,8 +11,8 @@ from training.engine.sheets import Model
 from ui.drawing import icons
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import LEVELS, mix, share_level, tint_levels
-from ui.drawing.views.legend import Sign, draw_legend, tinted
-from ui.drawing.views.maze_cells import AGENT, FLOORS, FRAME, GRID, POINTERS, SIGNS, CellSigns, inset
+from ui.drawing.views.legend import Sign, Tinted, draw_legend, shows_policy, tinted
+from ui.drawing.views.maze_cells import AGENT, BADGES, FLOORS, FRAME, GRID, POINTERS, SIGNS, CellSigns, inset
 from ui.drawing.views.raster import DETAILED, Terrain, maze_pixels
 from ui.drawing.views.viewport import Viewport
 from ui.drawing.views.wedges import WHOLE, wedges_of
@@ -22,6 +22,8 @@ from worlds.cells import COMPASS, ENDINGS, EXIT, STAY
 
 MOST_DRAWN_WEDGES = 920  # more than this become one image
 NUMBERED = 66  # pixels that a cell needs for a number in each of four wedges
+ONE_NUMBER = 30  # and for one number under the arrow
+SMALLEST_TEXT = 9
 FAINTEST_TRACE = 0.002
 
 
@@ -34,22 +36,25 @@ class MazeDrawing:
         self.by_state = bool(self.scale and self.scale.values.ndim == 1)
         self.states = (np.array(view.rows)[:, None] * world.cols + np.array(view.cols)).astype(np.intp).ravel()
         self.traces = frame.tables.traces if "traces" in self.layers else {}
-        self.V = frame.tables.state_values
+        self.V, self.step = frame.tables.state_values, touched(frame.record)
         self.crowded = world.rules.moves > 4 or world.rules.stay  # the middle of a cell is not free for an arrow
-        room = self.cell >= NUMBERED * (1.25 if self.crowded else 1)
-        self.numbered = bool(self.scale and "numbers" in self.layers and room and self.V is None)
+        room = self.cell >= max(NUMBERED, 4.4 * sketch.theme.size) * (1.25 if self.crowded else 1)
+        self.as_image = len(self.states) * max(4, world.rules.moves * 0.75) > MOST_DRAWN_WEDGES
+        has_numbers = bool(self.scale and "numbers" in self.layers and not self.as_image)
+        self.numbered = has_numbers and room and self.V is None
+        self.one_number = has_numbers and not self.numbered and self.cell >= ONE_NUMBER  # V, or else the best Q
+        self.outlined = self.numbered and STAY in world.directions  # a number has the arrow's place
 
     def draw(self) -> None:
         if not len(self.states):
             return
-        as_image = len(self.states) * max(4, self.world.rules.moves * 0.75) > MOST_DRAWN_WEDGES
         values = self.scale.values[self.states] if self.scale else np.zeros((len(self.states), 1))
         values = values.reshape(len(self.states), -1)
-        if as_image and (self.cell < DETAILED or values.shape[1] != 4):
+        if self.as_image and (self.cell < DETAILED or values.shape[1] != 4):
             values = reduce(np.maximum, values.T)[:, None]
         tint = self.scale if "values" in self.layers else None
         levels = tint_levels(values, tint.limit) if tint else np.full(values.shape, LEVELS)
-        (self._as_image if as_image else self._as_shapes)(levels, self._greedy())
+        (self._as_image if self.as_image else self._as_shapes)(levels, self._greedy())
         self._path()
         self._step()
         self._pointers()
@@ -60,7 +65,7 @@ class MazeDrawing:
         tables = self.frame.tables
         if not (self.scale and "arrows" in self.layers and self.cell >= DETAILED):
             return None
-        if self.by_state and tables.chosen is None:
+        if not shows_policy(self.frame):
             return None
         offered = self.world.offered[self.states]
         best = tables.best(self.states) & offered
@@ -94,10 +99,11 @@ class MazeDrawing:
                 signs.solid(s)
                 continue
             if len(row) == 1 or world.rules.moves > 4:
-                sketch.rectangle(FLOORS, view.square(s), colours.value_tints[row[0] if len(row) == 1 else LEVELS])
+                best = row[0] if len(row) == 1 else max(row[a] for a in actions)  # shows in the middle square
+                sketch.rectangle(FLOORS, view.square(s), colours.value_tints[best])
             for a in actions if len(row) > 1 else ():
                 sketch.polygon(FLOORS, view.outline(s, self.wedges[a].corners), colours.value_tints[row[a]], seam)
-            signs.on_floor(s)
+            signs.on_floor(s, self.one_number)
             self._values(s, actions, [] if greedy is None else np.flatnonzero(greedy[index]).tolist())
         signs.jumps()
         self._footprints()
@@ -105,31 +111,51 @@ class MazeDrawing:
     def _values(self, s: int, actions: list[int], best: list[int]) -> None:
         sketch, view, colours, cell, theme = self.sketch, self.view, self.colours, self.cell, self.sketch.theme
         is_exit = self.world.kinds[s] in ENDINGS
-        shows_v = self.V is not None and "numbers" in self.layers and cell >= 30
-        if self.V is not None and self.scale and shows_v:
-            value = self.scale.values[s] if self.by_state else self.V.at(s, None)
-            size = theme.fitted("−0.00", 0.8 * cell, round(theme.size * min(1.5, max(1.08, cell / 70))), True)
-            sketch.text(SIGNS, *view.point(s, 0.5, 0.8), short(value), colours.ink, size, bold=True)
-        elif self.scale and (self.numbered or (is_exit and "numbers" in self.layers and cell >= 30)):
+        if self.scale and self.one_number:
+            self._one_number(s, actions, self.scale)
+        elif self.scale and self.numbered:
             width = (0.8 if is_exit else 0.31 if self.crowded else 0.36) * cell
-            largest = min(round(1.1 * theme.size), round(0.42 * width))
+            largest = min(round(max(1.1 * theme.size, 0.13 * cell)), round(0.42 * width))
             for a in actions:
                 value = float(self.scale.values[s, a])
                 text, bold = brief(value), self.crowded and a in best
-                size, ink = theme.fitted(text, width, largest, bold), colours.ink if value else colours.faint
+                room = 0.88 * width if "e" in text else width  # or two in a row read as one
+                if abs(value) < 0.001 and theme.measure(text, SMALLEST_TEXT, bold) > room:
+                    text = "≈0"
+                size, ink = theme.fitted(text, room, largest, bold), colours.ink if value else colours.faint
                 sketch.text(SIGNS, *view.point(s, *self.wedges[a].number_at), text, ink, size, bold=bold)
         ways = self.world.directions
-        if self.numbered and STAY in ways:  # the middle holds a number, so the best wedges are outlined in its place
-            for a in best:
-                sketch.polygon(SIGNS, view.outline(s, self.wedges[a].corners), "", colours.faint, 2)
+        if self.outlined:
+            if len(best) == 1:  # ties are only bold, since their outlines would run together
+                sketch.polygon(SIGNS, view.outline(s, self.wedges[best[0]].corners), "", colours.faint, 2)
         elif name := "+".join(f"arrow {ways[a].name}" for a in best if ways[a] != EXIT):
             size = round(cell * (0.24 if self.numbered else 0.56))
-            sketch.icon(SIGNS, *view.point(s, 0.5, 0.38 if shows_v else 0.5), name, size, colours.ink, 0.85)
+            sketch.icon(SIGNS, *view.point(s, 0.5, 0.38 if self.one_number else 0.5), name, size, colours.ink, 0.85)
         if self.frame.exact and self.frame.exact.wrong[s]:
-            sketch.icon(SIGNS, *view.point(s), "ring", cell * (0.28 if self.numbered else 0.72), colours.footprint)
+            down, share = (0.38, 0.62) if self.one_number else (0.5, 0.28 if self.numbered else 0.72)
+            sketch.icon(SIGNS, *view.point(s, 0.5, down), "ring", cell * share, colours.footprint)
+
+    def _one_number(self, s: int, actions: list[int], scale: Tinted) -> None:
+        """V(s), or else the value of the best action."""
+        sketch, colours, cell, theme = self.sketch, self.colours, self.cell, self.sketch.theme
+        estimate = self.frame.tables.estimate.array
+        tinted_by = scale.values[s] if self.by_state else scale.values[s, actions[estimate[s, actions].argmax()]]
+        if self.V is None:
+            text, bold, ink = brief(float(tinted_by)), False, colours.ink if tinted_by else colours.faint
+            size = theme.fitted(text, 0.9 * cell, min(round(1.1 * theme.size), round(0.3 * cell)))
+        else:
+            text, bold, ink = short(tinted_by if self.by_state else self.V.at(s, None)), True, colours.ink
+            size = theme.fitted("−0.00", 0.8 * cell, round(theme.size * min(1.5, max(1.08, cell / 70))), True)
+        (x, y), layer = self.view.point(s, 0.5, 0.8), SIGNS
+        stepped = [place[0] for place in (self.step.current, self.step.following) if place]
+        if s in stepped and "move" in self.layers and not self.by_state:  # a wedge's outline would strike it through
+            layer, half = BADGES, theme.measure(text, size, bold) / 2 + 1
+            level = int(tint_levels(np.array(tinted_by), scale.limit)) if "values" in self.layers else LEVELS
+            sketch.rectangle(layer, (x - half, y - size / 2, x + half, y + size / 2), colours.value_tints[level])
+        sketch.text(layer, x, y, text, ink, size, bold=bold)
 
     def _footprints(self) -> None:
-        size = self.cell * (0.13 if self.numbered and self.crowded else 0.22 if self.numbered or self.crowded else 0.34)
+        size = self.cell * (0.13 if self.numbered and self.crowded else 0.22 if self.numbered or self.crowded else 0.3)
         for (s, a), trace in self.traces.items():
             if trace > FAINTEST_TRACE and self.view.shows(s):
                 name, at = "feet", (0.8, 0.24)
@@ -137,6 +163,8 @@ class MazeDrawing:
                     way, wedge = self.world.directions[a], self.wedges[a]
                     name = f"feet {way.name}" if way in COMPASS else "feet"
                     at = wedge.footprint_beside_number if self.numbered else wedge.footprint_at
+                    if self.one_number:
+                        at = at[0], min(at[1], 0.1 + 0.52 * at[1])  # clear of the number
                 opacity = ceil(min(1, trace) ** 0.6 * 10) / 10
                 self.sketch.icon(POINTERS, *self.view.point(s, *at), name, size, self.colours.footprint, opacity)
 
@@ -156,7 +184,7 @@ class MazeDrawing:
 
     def _step(self) -> None:
         sketch, view, colours, standing = self.sketch, self.view, self.colours, self.frame.standing
-        step = touched(self.frame.record)
+        step = self.step
         if "move" in self.layers and self.cell >= DETAILED:
             for imagined in step.imagined[:60]:
                 # Across the cell's edge, and to one side, which keeps it clear of the numbers.
@@ -180,7 +208,7 @@ class MazeDrawing:
         at, share = (0.5, 0.5), 0.25 if self.numbered else 0.52
         if not self.world.acts_in[s] or self.world.kinds[s] in ENDINGS:
             at, share = (0.24, 0.24), min(share, 0.42)
-        elif self.V is not None and self.cell >= 30:
+        elif self.one_number:
             at, share = (0.5, 0.38), 0.46
         elif self.numbered and self.world.rules.stay and self.world.rules.moves == 4:
             at, share = (0.17, 0.83), 0.27
@@ -223,13 +251,16 @@ class MazeDrawing:
                 sketch.text(FRAME, view.point(col)[0], y, text, colours.ink, theme.small, bold=True)
             y += theme.line
         tables = self.frame.tables
+        greedy = Sign("arrow right", colours.ink, "policy" if self.by_state else "greedy")
+        if self.outlined:
+            greedy = Sign("box", colours.faint, "greedy (ties are bold)")
         signs = {
             Sign("feet right", colours.footprint, "trace"): tables.trace_sheets,
             Sign("ring", colours.footprint, "not optimal"): self.frame.exact and not self.by_state,
-            Sign("arrow right", colours.ink, "policy" if self.by_state else "greedy"): not self.by_state
-            or tables.chosen is not None,
-            Sign("wind", colours.faint, "wind"): any(wind),
+            greedy: self.scale and shows_policy(self.frame),
+            Sign("wind", colours.faint, "wind"): any(wind) and world.rules.moves == 4,
             Sign("dashes", colours.footprint, "imagined"): any(isinstance(sheet, Model) for sheet in tables.sheets),
+            Sign("", "", "numbers: best value"): self.one_number and self.V is None,
         }
         if self.scale:
             draw_legend(sketch, FRAME, y, self.scale, [sign for sign, wanted in signs.items() if wanted])
