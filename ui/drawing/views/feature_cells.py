@@ -84,7 +84,9 @@ class FeatureCells:
         self._landmarks(lattice, boxes)
         acting = {s: box for s, box in boxes.items() if acts_in[s]}
         numbered = self._numbers(lattice, acting)
-        middle, share = (0.42 if self.world.landmarks else 0.32, 0.44) if numbered else (0.5, 0.8)
+        middle, share = 0.5, 0.8
+        if numbered:
+            middle, share = (0.48, 0.38) if self.world.landmarks else (0.32, 0.44)
         self._actions(lattice, acting, middle, share)
         for x0, y0, x1, _ in (boxes[s] for s in self.known.wrong if s in boxes):
             size = min(lattice.width, 1.2 * share * lattice.height)
@@ -105,11 +107,15 @@ class FeatureCells:
     def _numbers(self, lattice: Lattice, boxes: Mapping[int, Box]) -> bool:
         """Says whether there was room. A number stands under the action, or alone if no actions are shown."""
         theme, alone = self.theme, not (self.known.has_policy and "arrows" in self.layers)
+        alone = alone and not self.world.landmarks  # or the agent, beside the middle, would cover it
         largest = min(round(1.1 * theme.size), int(lattice.height * (0.7 if alone else 0.38)))
         size = theme.fitted("−.00", lattice.width - 3, largest)
         if not (self.known.scale and "numbers" in self.layers and size >= max(9, 0.65 * theme.size)):
             return False
-        values, down = self.known.shown.tolist(), (0.5 if alone else 0.78) * lattice.height
+        values, down = (
+            self.known.shown.tolist(),
+            (0.5 if alone else 0.82 if self.world.landmarks else 0.78) * lattice.height,
+        )
         for s, (x0, y0, x1, _) in boxes.items():
             ink = self.colours.ink if values[s] else self.colours.faint
             text = "≈0" if 0 < abs(values[s]) < 0.001 else brief(values[s])
@@ -119,7 +125,7 @@ class FeatureCells:
     def _actions(self, lattice: Lattice, boxes: Mapping[int, Box], middle: float, share: float) -> None:
         sketch, theme, room = self.sketch, self.theme, lattice.width - 3
         largest = min(round(1.2 * theme.size), round(share * lattice.height))
-        size = theme.fitted(max(self.in_full, key=len), room, largest, True)
+        size = theme.fitted(max(self.in_full, key=len), 0.8 * lattice.width, largest, True)
         initials = [symbol[0].upper() if symbol.isalpha() else symbol for symbol in self.in_full]
         if size < 0.85 * largest and len(set(initials)) == len(initials):
             self.symbols = initials
@@ -156,12 +162,15 @@ class FeatureCells:
         return bool(one and other) and one[0] != other[0]
 
     def signs(self) -> list[Sign]:
-        return [Sign("arrow right", self.colours.ink, "greedy")] if self.has_arrows and self.known.has_policy else []
+        meaning = "policy" if self.known.predicts else "greedy"
+        return [Sign("arrow right", self.colours.ink, meaning)] if self.has_arrows and self.known.has_policy else []
 
     def draw_key(self, y: float) -> None:
         if "arrows" not in self.layers:
             return
-        text = "Greedy action" if self.world.action_noun == "action" else f"Greedy action: {self.world.action_noun}"
+        text = "The policy's action" if self.known.predicts else "Greedy action"
+        if self.world.action_noun != "action":
+            text += f": {self.world.action_noun}"
         if shortened := [f"{sign} {name}" for sign, name in zip(self.symbols, self.in_full) if sign != name]:
             text += f": {', '.join(shortened)}"
         if any(len(actions) > 1 for actions in self.greedy):

@@ -10,6 +10,7 @@ from ui.drawing.theme import mix, round_up
 from ui.drawing.views.feature_values import StateValues
 from ui.drawing.views.feature_view import (
     ACTIONS,
+    AGENT,
     AXES,
     BORDERS,
     MARGIN,
@@ -123,10 +124,13 @@ class FeatureCurveView(FeatureView):
         """A bar up to the first greedy action, and a mark at each that ties with it."""
         (left, top, right, bottom), theme, colours, symbols = box, sketch.theme, sketch.colours, self.world.symbols
         rise, title_y = (bottom - top) / len(symbols), top - 0.6 * theme.line
-        title, key = f"greedy {self.world.action_noun}", "bar: smallest · marks: ties"
-        sketch.text(AXES, left, title_y, title, colours.ink, theme.size, "w", True)
+        whose = "the policy's" if known.predicts else "greedy"
+        title, key = f"{whose} {self.world.action_noun}", "bar: smallest · marks: ties"
+        # A strip that hides the frame round the step's column, which would strike through these words.
+        sketch.rectangle(AGENT, (left - 3, title_y - theme.line / 2, right + 3, top - 2), colours.page)
+        sketch.text(AGENT, left, title_y, title, colours.ink, theme.size, "w", True)
         room = right - left - theme.measure(title, theme.size, True) - theme.size
-        sketch.text(AXES, right, title_y, theme.cut(key, room, theme.small), colours.faint, theme.small, "e")
+        sketch.text(AGENT, right, title_y, theme.cut(key, room, theme.small), colours.faint, theme.small, "e")
         sketch.line(AXES, (left, bottom, right, bottom), colours.faint)
         for a in labelled(symbols, rise, 1.6 * theme.small):
             y = bottom - (a + 1) * rise

@@ -63,6 +63,7 @@ class FeatureGridView(FeatureView):
         self.buttons: list[tuple[Box, Slice]] = []
         self._ground = Ground(world)
         self._roomy = False
+        self._wanted: int | None = None
 
     @classmethod
     def suits(cls, world: World) -> bool:
@@ -87,8 +88,19 @@ class FeatureGridView(FeatureView):
     # Choosing the slice
 
     def follow(self, spot: Spot) -> None:
-        if spot.state in self.places:
-            self.slice = self.places[spot.state].slice
+        self._wanted = spot.state
+
+    def _choose_slice(self, frame: AgentFrame, viewing: ViewState) -> Slice:
+        """An ending's own slice may hold no values at all, so the state just left stands in for it."""
+        wanted, step = self._wanted, touched(frame.record)
+        if wanted is None and self.slice is None:
+            wanted = step.focus if frame.standing.agent_at is None else frame.standing.agent_at
+        pointed_at = viewing.hover and viewing.hover.state == wanted
+        if step.move and step.move.terminal and wanted == step.move.s2 and not pointed_at:
+            wanted = step.move.s
+        if wanted in self.places:
+            return self.places[wanted].slice
+        return self.slice or self.places[self.world.starts[0]].slice
 
     def press(self, at: Point) -> bool:
         chosen = next((chosen for box, chosen in self.buttons if holds(box, at)), None)
@@ -134,10 +146,10 @@ class FeatureGridView(FeatureView):
     def anchor(self, s: int, what: str) -> tuple[float, float, float]:
         x0, y0, x1, y1 = self.boxes[s]
         side = min(x1 - x0, y1 - y0)
-        face = (0.19, 0.42, 0.36 * side) if self._roomy else (0.5, 0.5, min(30, max(13, 0.9 * side)))
+        face = (0.19, 0.44, 0.36 * side) if self._roomy else (0.5, 0.5, min(30, max(13, 0.9 * side)))
         across, down, size = {
             "face": face,
-            "path": (0.19, 0.62, 0) if self._roomy else (0.5, 0.5, face[2] / 2),  # clear of the actions' arrows
+            "path": (0.19, 0.66, 0) if self._roomy else (0.5, 0.5, face[2] / 2),  # clear of the actions' arrows
             "feet": (0.84, 0.44, 0.26 * side) if self._roomy else (0.76, 0.3, min(18, 0.55 * side)),
             "stop": (0.9, 0.1, max(10, 0.17 * side)),
         }[what]
@@ -147,9 +159,7 @@ class FeatureGridView(FeatureView):
 
     def draw(self, sketch: Sketch, frame: AgentFrame, viewing: ViewState) -> None:
         theme, self.known = sketch.theme, StateValues(frame, viewing)
-        if self.slice is None:
-            wanted = frame.standing.agent_at, touched(frame.record).focus, self.world.starts[0]
-            self.slice = next(self.places[s].slice for s in wanted if s is not None and s in self.places)
+        self.slice, self._wanted = self._choose_slice(frame, viewing), None
         cells = FeatureCells(sketch, self._ground, self.known, viewing)
         foot = theme.line * (2 if cells.needs_key else 1) + 2
         plan, (left, top, below) = self._best_plan(sketch, foot), self._margins(theme)
@@ -166,7 +176,7 @@ class FeatureGridView(FeatureView):
         y = (sketch.height - plan.down * high - heading - foot) // 2 + heading + top
         if heading:
             self._buttons(sketch, self.slice, y - top - heading + MARGIN)
-        self._roomy = min(plan.width, plan.height) >= 4 * theme.size
+        self._roomy = plan.width >= 3.6 * theme.size and plan.height >= 2.6 * theme.size
         for index, shown in enumerate(slices):
             down, across = divmod(index, plan.across)
             rows, cols = range(len(self.row_labels)), range(len(self.cols.labels))

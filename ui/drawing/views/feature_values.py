@@ -6,7 +6,7 @@ import numpy as np
 
 from training.analysis.frames import AgentFrame
 from ui.drawing.theme import LEVELS, round_up, tint_levels, value_limit
-from ui.drawing.views.legend import Tinted
+from ui.drawing.views.legend import Tinted, shows_policy
 from ui.drawing.viewstate import ViewState
 from ui.text.numbers import precise
 
@@ -22,7 +22,8 @@ class StateValues:
         self.exact: np.ndarray | None = None
         self.scale: Tinted | None = None
         self.levels = np.full(world.size, LEVELS)  # indexes into the palette's value_tints
-        self.has_policy = bool(tables.sheets) and (tables.estimate.table.by == "pair" or tables.chosen is not None)
+        self.predicts = bool(tables.sheets) and tables.estimate.table.by == "state"
+        self.has_policy = bool(tables.sheets) and shows_policy(frame)
         self.greedy = self._greedy(frame) if self.has_policy else np.zeros_like(world.offered)
         self.wrong = np.flatnonzero(frame.exact.wrong).tolist() if frame.exact and self.has_policy else []
         if not tables.sheets:

@@ -72,9 +72,10 @@ class FeatureView(WorldView):
         words = [f"{f.name}: {f.labels[f.of_state[s]]}" for f in world.features if f.of_state[s] >= 0]
         if world.landmarks and world.landmarks[s]:
             words.append(world.landmarks[s])
-        if names := [world.actions[a] for a in StateValues(frame, ViewState()).greedy_in(s)]:
+        known = StateValues(frame, ViewState())
+        if names := [world.actions[a] for a in known.greedy_in(s)]:
             more = f" or {len(names) - MOST_TIES_NAMED} more" if len(names) > MOST_TIES_NAMED else ""
-            words.append(f"greedy: {', '.join(names[:MOST_TIES_NAMED])}{more}")
+            words.append(f"{'policy' if known.predicts else 'greedy'}: {', '.join(names[:MOST_TIES_NAMED])}{more}")
         return " · ".join(words)
 
     # Drawing
@@ -122,7 +123,7 @@ class FeatureView(WorldView):
 
     def _agent(self, sketch: Sketch, frame: AgentFrame) -> None:
         at, move = frame.standing.agent_at, touched(frame.record).move
-        if at is not None and move and min(feature.of_state[at] for feature in self.world.features) < 0:
+        if move and move.terminal and at == move.s2 and at not in self.boxes:
             at = move.s  # an ending with no place in the picture
         for s, opacity in ((frame.standing.next_start, 0.4), (at, 1)):
             if s is not None and s in self.boxes:
