@@ -8,7 +8,7 @@ import pytest
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from sketches import colour_at, marks, shapes, text_mark, texts
-from support import make_run
+from support import finish, make_run
 
 from agents.description import Table
 from agents.facts import Move
@@ -76,11 +76,15 @@ def lies_on_a_plate(sketch, mark):
     return False
 
 
-def test_after_the_taxis_last_step_the_slice_is_that_of_the_state_just_left():
-    run = make_run("q-learning", load_world("gym:Taxi"), steps=1)
+def taxi_arrived():
+    run = make_run("q-learning", load_world("gym:Taxi"))
     while run.loop.finished == 0:
-        run.forward()
-    frame = frame_of("q-learning", run.setup.world, run.loop.step)
+        finish(run.seek(run.loop.step + 1))
+    return capture(run).agents[0]
+
+
+def test_after_the_taxis_last_step_the_slice_is_that_of_the_state_just_left():
+    frame = taxi_arrived()
     move = frame.record.first(Move)
     assert move.terminal
     view, sketch = drawn(frame)
@@ -92,8 +96,9 @@ def test_after_the_taxis_last_step_the_slice_is_that_of_the_state_just_left():
     assert drawn(frame, view=view, hover=Spot(move.s2))[0].point_of(Spot(move.s2))
 
 
-def test_the_taxi_stands_clear_of_its_value_in_a_small_window():
-    assert not covered(*drawn(frame_of("sarsa", load_world("gym:Taxi"), 30), (400, 370)), "agent")
+def test_the_taxi_stands_clear_of_its_action_and_value_in_a_small_window():
+    view, sketch = drawn(taxi_arrived(), (400, 370))
+    assert "drop" in texts(sketch) and not covered(view, sketch, "agent")
 
 
 def test_a_predictor_with_a_uniform_policy_gives_the_values_all_the_room():

@@ -146,11 +146,11 @@ class FeatureGridView(FeatureView):
     def anchor(self, s: int, what: str) -> tuple[float, float, float]:
         x0, y0, x1, y1 = self.boxes[s]
         side = min(x1 - x0, y1 - y0)
-        face = (0.19, 0.44, 0.36 * side) if self._roomy else (0.5, 0.5, min(30, max(13, 0.9 * side)))
+        face = (0.83, 0.18, 0.34 * side) if self._roomy else (0.5, 0.5, min(30, max(13, 0.9 * side)))
         across, down, size = {
             "face": face,
-            "path": (0.19, 0.66, 0) if self._roomy else (0.5, 0.5, face[2] / 2),  # clear of the actions' arrows
-            "feet": (0.84, 0.44, 0.26 * side) if self._roomy else (0.76, 0.3, min(18, 0.55 * side)),
+            "path": (0.83, 0.66, 0) if self._roomy else (0.5, 0.5, face[2] / 2),  # clear of the actions' arrows
+            "feet": (0.14, 0.82, 0.26 * side) if self._roomy else (0.76, 0.3, min(18, 0.55 * side)),
             "stop": (0.9, 0.1, max(10, 0.17 * side)),
         }[what]
         return x0 + across * (x1 - x0), y0 + down * (y1 - y0), size
