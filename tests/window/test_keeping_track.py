@@ -225,3 +225,22 @@ def test_an_action_that_is_a_number_is_told_from_its_key(open_window):
     ui.press("d")
     buttons = [child for child in ui.app.driving.bar.winfo_children() if isinstance(child, ttk.Button)]
     assert [button.cget("text") for button in buttons] == ["-3\nkey 1", "1\nkey 2"]
+
+
+def test_the_toolbar_fits_the_world(ui):
+    labels = {
+        "jump-grid": "Next reward",
+        "random-walk": "Next win",
+        "maze": "Next goal",
+        "maximization-bias": "Next end",
+    }
+
+    for world, label in labels.items():
+        ui.choose(ui.app.chooser.world_box, world)
+        assert ui.app.transport.goal_button.cget("text") == label
+
+
+def test_the_world_box_shows_a_whole_name(ui):
+    box = ui.app.chooser.world_box
+    ui.choose(box, "maximization-bias")
+    assert box.winfo_width() >= ttk.Menubutton(ui.app, text="maximization-bias", width=0).winfo_reqwidth()

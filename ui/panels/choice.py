@@ -19,7 +19,7 @@ class GroupedChoice(ttk.Menubutton):
     def __init__(
         self, parent: tk.Misc, width: int, groups: Callable[[], Sequence[Group]], choose: Callable[[str], None]
     ) -> None:
-        super().__init__(parent, width=width, takefocus=True)
+        super().__init__(parent, width=-width, takefocus=True)  # to Tk, a negative width is a least one
         self.groups, self.choose, self.width = groups, choose, width
         self.chosen = tk.StringVar(self)
         self.menu = ttk.Menu(self, postcommand=self.fill)

@@ -72,6 +72,7 @@ class SetupChooser:
         return {algorithm.title: algorithm for algorithm in ALGORITHMS.values()} | dict(zip(file_names(own), own))
 
     def build_toolbar(self, bar: Toolbar) -> None:
+        self._toolbar = bar
         self.world_box = GroupedChoice(bar, 14, self._worlds, self.choose_world)
         self.agent_box = GroupedChoice(bar, 18, self._agents, self.choose_agent)
         self._tips = [ttk.ToolTip(box, text="", delay=600) for box in (self.world_box, self.agent_box)]
@@ -112,6 +113,7 @@ class SetupChooser:
         title = next((title for title, known in self.algorithms.items() if known is algorithm), algorithm.name)
         self.world_box.set(world.name)
         self.agent_box.set(title)
+        self._toolbar.fit()
         for tip, text in zip(self._tips, (_summary(world) or world.name, algorithm.summary or title)):
             tip.configure(text=text)
         self.commands.root.title(f"{algorithm.title} on {world.name}, seed {frame.setup.seed} – TraceMaze")

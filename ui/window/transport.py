@@ -5,6 +5,7 @@ from functools import partial
 import ttkbootstrap as ttk
 
 from training.analysis.frames import Frame
+from training.engine.learning import Learning
 from ui.panels.canvas import View
 from ui.panels.speed import SpeedControl
 from ui.panels.timeline import Timeline
@@ -16,6 +17,20 @@ from ui.window.playing import Playing
 from ui.window.preferences import Preferences
 from ui.window.session import Session
 from ui.window.shown import Shown
+from worlds.grid import Grid
+
+
+def _goal_label(frame: Frame) -> str:
+    """What `at_goal` stops at. Off a grid, a goal is an ending that pays."""
+    world = frame.agents[0].world
+    if frame.words is not Learning.words:
+        return frame.words.goal
+    if "goal" in world.reachable_endings:
+        return frame.words.goal if isinstance(world, Grid) else "Next win"
+    if not world.reachable_endings:
+        return "Next reward"
+    on_the_way, _ = world.largest_rewards
+    return "Reward or end" if on_the_way > abs(world.usual_reward) else "Next end"
 
 
 class Transport:
@@ -44,7 +59,7 @@ class Transport:
             Command("back", "Step back", playing.back, "Run", ["Left", "BackSpace"], can_go_back),
             Command("episode", "To the episode's end", partial(playing.rush, 1), "Run", ["Shift-Right"], can_go_on),
             Command("episode back", "Back an episode", playing.back_an_episode, "Run", ["Shift-Left"], can_go_back),
-            Command("goal", "To the next goal", playing.rush, "Run", ["g"], can_go_on),
+            Command("goal", "To the next goal, reward or end", playing.rush, "Run", ["g"], can_go_on),
             Command("train", "Train…", self.ask_episodes, "Run", ["t"], can_go_on),
             Command("first", "To the first step", partial(playing.go_to, 0), "Run", ["Home"], divider=True),
             Command("last", "To the last step", partial(playing.go_to, lambda run: run.branch.end), "Run", ["End"]),
@@ -56,7 +71,7 @@ class Transport:
         shown.painters.append(self._paint)
 
     def build_bars(self, top: Toolbar, view: View) -> None:
-        button = self.commands.button
+        self._toolbar, button = top, self.commands.button
         self.drive_button = button(top, "drive", text="Drive")
         self.goal_button = button(top, "goal", text="Next goal")
         train_button = button(top, "train", text="Train…")
@@ -88,11 +103,12 @@ class Transport:
 
     def _paint(self, frame: Frame) -> None:
         playing = self.playing
-        if (shown := (playing.on, playing.driving, frame.words)) != self._shown:
+        if (shown := (playing.on, playing.driving, goal := _goal_label(frame))) != self._shown:
             self._shown = shown
             self.buttons["play"].configure(text="Pause" if playing.on else "Play")
             self.drive_button.configure(bootstyle="warning" if playing.driving else "default")
-            self.goal_button.configure(text=frame.words.goal)
+            self.goal_button.configure(text=goal)
+            self._toolbar.fit()
         if (position := frame.agents[0].position) != self._position:
             self._position = position
             self.position.configure(text=position, width=max(22, len(position)))
