@@ -14,7 +14,7 @@ from ui.drawing.chart import Chart, HeatMap
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import Theme
 from ui.drawing.views.registry import view_for
-from ui.drawing.viewstate import ViewState
+from ui.drawing.viewstate import Spot, ViewState
 from ui.window.commands import Command, Commands
 from ui.window.events import Said, Then
 from ui.window.files import ask_where_to_save
@@ -26,9 +26,13 @@ from worlds.errors import InputError
 MOST_GIF_FRAMES = 150
 
 
-def world_sketch(agent: AgentFrame, viewing: ViewState, theme: Theme, longest: int = 720) -> Sketch:
+def world_sketch(
+    agent: AgentFrame, viewing: ViewState, theme: Theme, longest: int = 720, about: Spot | None = None
+) -> Sketch:
     """The whole world, with the layers on show but without the pointer's marks."""
     theme, picture = Theme(theme.colours, 15), view_for(agent.world)
+    if about:
+        picture.follow(about)
     sketch = Sketch(theme, *picture.export_size(theme, longest))
     picture.draw(sketch, agent, ViewState(set(viewing.layers), true_chances=viewing.true_chances))
     return sketch
@@ -93,7 +97,9 @@ class Exports:
             self.csv(frame, Path(answer))
 
     def world(self, agent: AgentFrame, path: Path) -> None:
-        sketch = world_sketch(agent, self.workspace.viewing, self.workspace.view.theme)
+        picture = self.workspace.picture  # one of its states on show tells the export which slice was picked
+        about = next((Spot(s) for s in picture.world.states if picture.point_of(Spot(s))), None)
+        sketch = world_sketch(agent, self.workspace.viewing, self.workspace.view.theme, about=about)
 
         def work() -> None:
             from ui.drawing.export import save_figure, sketch_figure
