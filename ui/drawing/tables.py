@@ -234,7 +234,7 @@ class TableDrawing:
         x, y, small = (x0 + x1) / 2, (y0 + y1) / 2, min(size, round(0.72 * theme.size))
         if not cell.small:
             sketch.text(layer + WORDS, x, y, text, ink, size)
-        elif x1 - x0 >= (MOST_WIDTH - 0.5) * theme.size:
+        elif x + theme.measure(text, size, False) / 2 + theme.measure(cell.small, small, False) + 6 <= x1:
             sketch.text(layer + WORDS, x, y, text, ink, size)
             sketch.text(layer + CHANGES, x1 - 3, y, cell.small, ink, small, "e")
         else:
