@@ -1,21 +1,16 @@
 """The kinds of file that a user can save under any name. A file is replaced only by one of its own kind."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from math import isclose
 from pathlib import Path
 
 from training.formats import policyfile
-from training.formats.files import check_writable, writing
-from training.formats.recognition import begins_like_a_saved_run
-from training.formats.result_folder import BEGINNINGS, HEAD_BYTES
-from training.formats.savefile import SUFFIX
+from training.formats.recognition import FileKind, head_of
+from training.formats.result_folder import BEGINNINGS
 from worlds.catalogue import load_world
 from worlds.cells import GOAL, START
-from worlds.errors import InputError, to_number
+from worlds.errors import to_number
 from worlds.gridtext import GridReader, fields
 from worlds.legend import Legend
 from worlds.mapfile import MAX_BYTES, MapLines
@@ -23,29 +18,8 @@ from worlds.table import OutcomeTable
 from worlds.textfile import read_text
 
 
-@dataclass(frozen=True)
-class FileKind:
-    """What a dialog offers to save, and how a file of that kind is known by its contents."""
-
-    noun: str
-    types: tuple[tuple[str, str], ...]  # a name and a suffix each; the first is the usual one
-    recognises: Callable[[Path], bool]  # it may raise InputError for a file that it cannot read
-
-    def check_can_write(self, path: Path) -> None:
-        check_writable(path)
-        with writing(path), suppress(InputError):
-            if not path.exists() or not path.stat().st_size or self.recognises(path):
-                return
-        raise InputError(f"{path} is not {self.noun}, so it will not be replaced by one. Choose another name.")
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(HEAD_BYTES)
-
-
 def _begins(pattern: bytes, path: Path) -> bool:
-    return bool(re.match(pattern, _head(path), re.DOTALL))
+    return bool(re.match(pattern, head_of(path), re.DOTALL))
 
 
 def _is_map(path: Path) -> bool:
@@ -65,7 +39,6 @@ def _is_policy(path: Path) -> bool:
     return bool(keys) and all(isclose(total, 1, abs_tol=0.05) for total in totals)
 
 
-RUN = FileKind("a saved run", (("TraceMaze run", SUFFIX),), lambda path: begins_like_a_saved_run(_head(path)))
 MAP = FileKind("a map", (("Map", ".txt"),), _is_map)
 TABLE = FileKind(
     "a table of outcomes", (("Table of outcomes", ".csv"),), lambda path: isinstance(load_world(path), OutcomeTable)

@@ -24,8 +24,9 @@ from training.formats.recipe import MAX_STEPS, future_from, recipe_of, setup_fro
 from training.formats.recognition import (
     FIRST_MEMBER,
     HEAD_BYTES,
+    RUN,
+    SUFFIX,
     begins_like_a_saved_run,
-    check_can_save,
     not_a_saved_run,
 )
 from training.formats.schema import LONG_NUMBER, Fields, breakpoint_from
@@ -36,20 +37,19 @@ from worlds.errors import InputError
 from worlds.grid import Grid
 from worlds.textfile import read_bytes
 
-SUFFIX = ".tracemaze"
 VERSION = 2
 Locate = Callable[[str], str]  # from the name of an agent's file in a saved run, to the file that the user lets run
 
 
 def save_run(run: Run, path: Path, draft: Grid | None = None) -> Job[None]:
     """`draft` is a map that the user is still working on, and need not be fit to run."""
-    check_can_save(path)
+    RUN.check_can_write(path)
     saved = yield from SavedRun.of(run, path.name, draft)
     document = {"format": "tracemaze", "version": VERSION, "run": saved.content.values}
     members = {FIRST_MEMBER.decode(): json.dumps(document, indent=1).encode(), **saved.members.contents}
     if sum(map(len, members.values())) > archive.MAX_BYTES:
         raise InputError(f"This run is too large to save: the limit is {archive.MAX_BYTES // 10**6} MB.")
-    check_can_save(path)  # again, since getting ready may have taken a while
+    RUN.check_can_write(path)  # again, since getting ready may have taken a while
     with replacing(path, "wb") as file:
         file.write(archive.zipped(members))
 

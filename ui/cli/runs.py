@@ -16,7 +16,7 @@ from training.engine.run import Run
 from training.engine.setup import Setup
 from training.formats.files import check_writable
 from training.formats.policyfile import with_policy_read
-from training.formats.recognition import check_can_save
+from training.formats.recognition import RUN
 from training.formats.result_folder import INDEX, ResultFolder
 from training.formats.results import result_files
 from training.formats.savefile import SavedRun, save_run
@@ -82,7 +82,7 @@ def _check_destinations(arguments: Namespace) -> None:
     if arguments.log_steps and not arguments.out:
         raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
     if arguments.save:
-        check_can_save(arguments.save)
+        RUN.check_can_write(arguments.save)
     if arguments.out:
         check_writable(arguments.out / INDEX)
 

@@ -8,7 +8,8 @@ from tkinter import filedialog
 from training.analysis.frames import AgentFrame, Frame, capture
 from training.engine.jobs import Job, Progress
 from training.engine.run import Run
-from training.formats.kinds import GIF, PICTURE, FileKind
+from training.formats.kinds import GIF, PICTURE
+from training.formats.recognition import FileKind
 from training.formats.results import export_results, table_rows
 from ui.drawing.chart import Chart, HeatMap
 from ui.drawing.sketch import Sketch

@@ -14,7 +14,8 @@ from training.engine.run import Run
 from training.engine.setup import is_agent_file
 from training.formats import lesson
 from training.formats.files import write_text
-from training.formats.kinds import MAP, RUN, TABLE, FileKind
+from training.formats.kinds import MAP, TABLE
+from training.formats.recognition import RUN, FileKind
 from training.formats.savefile import SUFFIX, Locate, SavedRun, save_run
 from training.students.stored import is_stand_in
 from ui.window.autosave import kept_runs
