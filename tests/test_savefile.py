@@ -319,3 +319,12 @@ def test_exporting_a_lesson_says_what_it_is(tmp_path, capsys):
     (path := tmp_path / "mine.toml").write_text('title = "x"')
     assert command("export", path) == 2
     assert "it is a lesson" in capsys.readouterr().err
+
+
+def test_the_rules_of_format_1_stay_with_their_run_when_it_is_saved_again(tmp_path):
+    finish(
+        save_run(finish(SavedRun.read(FORMAT_1 / "stopped-early.tracemaze").open()), path := tmp_path / "run.tracemaze")
+    )
+    setup = finish(SavedRun.read(path).open()).setup
+    assert setup.agents[0].settings["tolerance"] == 1e-10
+    assert setup.moved(parse_map("S.G")).agents[0].settings["tolerance"] == 0

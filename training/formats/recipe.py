@@ -7,7 +7,7 @@ from agents.description import Algorithm
 from training.engine.interventions import Branch, Change, MapChange, SettingChange
 from training.engine.playback import STEP_OF
 from training.engine.run import Run
-from training.engine.setup import SEED, AgentSpec, Setup
+from training.engine.setup import SEED, AgentSpec, Implied, Setup
 from training.formats.members import Members
 from training.formats.schema import Fields, breakpoint_to, parse_action
 from training.students.foreign import ForeignLearner
@@ -31,6 +31,8 @@ def recipe_of(run: Run, members: Members) -> dict[str, Any]:
 
 def _agent_to(spec: AgentSpec, members: Members) -> dict[str, Any]:
     agent = {"name": spec.reference, "settings": spec.settings}
+    if spec.implied:
+        agent["implied"] = sorted(spec.implied)
     if issubclass(algorithm := spec.algorithm, ForeignLearner):
         agent["code"] = members.add("agents", algorithm.source, ".py")
         agent["description"] = members.add_state("agents", description_of(algorithm))
@@ -51,8 +53,15 @@ def _future_to(branch: Branch, setup: Setup, members: Members) -> dict[str, Any]
 def setup_from(recipe: Fields, members: Members, find: Callable[[Fields], type[Algorithm]]) -> Setup:
     world = members.world(recipe.section("world"))
     agents = recipe.sections("agents", least=1, most=2)
-    specs = tuple(AgentSpec.of(find(agent), agent.get("settings", dict, {}), world) for agent in agents)
+    specs = tuple(AgentSpec.of(find(agent), _settings_from(agent), world) for agent in agents)
     return Setup(world, specs, int(SEED.read(recipe.get("seed", int))), recipe.get("same_moves", bool))
+
+
+def _settings_from(agent: Fields) -> dict[str, object]:
+    implied = agent.get("implied", list, [])
+    return {
+        name: Implied(value) if name in implied else value for name, value in agent.get("settings", dict, {}).items()
+    }
 
 
 def future_from(fields: Fields, setup: Setup, members: Members) -> Branch:
