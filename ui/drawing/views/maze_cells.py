@@ -34,7 +34,8 @@ class CellSigns:
             sketch.rectangle(FLOORS, view.square(s), self.colours.wall)
             return
         (fill, colour, ink), reward = self._look(kind), self.world.rules.reward_of(self.world.cells[s])
-        labelled = cell >= 30 and (kind != HOLE or reward)
+        usual = 0 if kind == HOLE else self.world.usual_reward or None  # which would be taken for the cell's value
+        labelled = cell >= 30 and reward != usual
         sketch.rectangle(FLOORS, view.square(s), fill)
         size = cell * (0.44 if kind == TRAP else 0.58 if labelled else 0.75)
         sketch.icon(SIGNS, *view.point(s, 0.5, 0.37 if labelled else 0.5), KIND_NAMES[kind], size, colour)
