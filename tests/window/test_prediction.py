@@ -89,6 +89,14 @@ def test_a_policy_is_painted_saved_and_read_again(open_window, tmp_path, monkeyp
     assert chances() == painted
 
 
+def test_while_a_planners_policy_is_painted_its_arrows_are_the_policys(open_window):
+    ui = open_window("policy-evaluation", "small-grid", settings={"gamma": 0.9}, steps=30)
+    greedy = ui.world_panel.agent.tables.best([5]).tolist()
+    ui.choose(ui.app.policy.box, "Paint it")
+    click_on(ui, 5, RIGHT)
+    assert ui.world_panel.agent.tables.best([5]).tolist() == [[False, False, True, False]] != greedy
+
+
 def test_estimates_are_plotted_against_the_true_values(open_window):
     ui = open_window("td", "random-walk", steps=200)
     ui.wait(lambda: ui.app.true_values.values)

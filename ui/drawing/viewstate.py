@@ -39,6 +39,7 @@ class ViewState:
     traces_as_used: bool = False  # in the update, rather than after the decay
     path_ahead: bool = False  # whether the forward view has put the path ahead of its visit in the episode's place
     true_chances: bool = False
+    painting_policy: bool = False
     limit: float | None = None  # the value with the strongest tint, where it is not each table's own
     hover: Spot | None = None
     selected: Spot | None = None

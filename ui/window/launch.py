@@ -42,7 +42,7 @@ class Window(App):
         self.inspector = Inspector(commands, shown, session, playing, workspace)
         self.true_values = TrueValues(shown, session, workspace)
         self.forward_view = ForwardView(commands, shown, session, workspace)
-        self.policy = PolicyChooser(commands, shown, session, messages)
+        self.policy = PolicyChooser(commands, shown, session, messages, workspace)
         self.editor = Editor(commands, shown, session, workspace, chooser, messages)
         self.pointer = Pointer(commands, shown, session, playing, workspace, self.status, self.debugger, self.inspector)
         self.display = Display(self, commands, shown, session, playing, workspace, self.notice, self.preferences)

@@ -1,6 +1,7 @@
 """Choosing the policy that a predictor follows or a planner evaluates, and painting one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog
@@ -8,7 +9,7 @@ from tkinter import filedialog
 import ttkbootstrap as ttk
 
 from agents.policies import OPTIMAL, POLICY_SETTING, UNIFORM, chances_of, own_policy, painted
-from training.analysis.frames import Frame
+from training.analysis.frames import AgentFrame, Frame
 from training.engine.jobs import Job
 from training.engine.run import Run
 from training.formats.kinds import POLICY
@@ -22,6 +23,7 @@ from ui.window.files import ask_where_to_save
 from ui.window.messages import Messages
 from ui.window.session import Session
 from ui.window.shown import Shown
+from ui.window.workspace import Workspace
 
 NAME = POLICY_SETTING.name
 PAINT, OPEN, SAVE = "Paint it", "From a file…", "Save it…"
@@ -29,9 +31,11 @@ HOW_TO_PAINT = "Click an action to make it the state's policy. Further clicks ad
 
 
 class PolicyChooser:
-    def __init__(self, commands: Commands, shown: Shown, session: Session, messages: Messages) -> None:
+    def __init__(
+        self, commands: Commands, shown: Shown, session: Session, messages: Messages, workspace: Workspace
+    ) -> None:
         self.commands, self.shown, self.session, self.messages = commands, shown, session, messages
-        self.painting = False
+        self.viewing = workspace.viewing
         self.actions: dict[str, Callable[[], None]] = {
             **{name: partial(self.use, name) for name in (UNIFORM, OPTIMAL)},
             PAINT: self.toggle_painting, OPEN: self.ask_file, SAVE: self.ask_to_save,
@@ -41,6 +45,14 @@ class PolicyChooser:
               for label, action in self.actions.items())
         )  # fmt: skip
         shown.painters.append(self._paint)
+        workspace.retouches.append(self._with_the_policy)
+
+    def _with_the_policy(self, agent: AgentFrame) -> AgentFrame:
+        """While it is being painted, the arrows are the policy's, even for a planner that shows greedy ones."""
+        if not (self.viewing.painting_policy and NAME in agent.settings):
+            return agent
+        chances = chances_of(agent.world, agent.settings[NAME], float(agent.settings["gamma"]))
+        return replace(agent, tables=replace(agent.tables, chosen=agent.world.by_state(chances)))
 
     def applies(self) -> bool:
         return NAME in self.shown.agent.settings
@@ -55,7 +67,7 @@ class PolicyChooser:
         self.actions[label]()
 
     def _paint(self, frame: Frame) -> None:
-        self.painting = self.painting and self.applies()
+        self.viewing.painting_policy = self.viewing.painting_policy and self.applies()
         if self.applies():
             policy = self.shown.agent.settings[NAME]
             self.box.set(f"π: {policy if policy in POLICY_SETTING.choices else 'own'}")
@@ -65,23 +77,24 @@ class PolicyChooser:
             else:
                 self.box.grid_forget()
             self.bar.fit()
-        if not self.painting:
+        if not self.viewing.painting_policy:
             self.messages.notice.hide("policy")
         elif not self.messages.notice.kind:
-            self.painting = False  # its banner was closed
+            self.viewing.painting_policy = False  # its banner was closed
+            self.shown.repaint()
 
     def use(self, policy: object) -> None:
         side = self.shown.side
         self.session.intervene(lambda run: run.change_setting(NAME, policy, side), blocks=True)
 
     def toggle_painting(self) -> None:
-        self.painting = not self.painting
-        if self.painting:
+        self.viewing.painting_policy = not self.viewing.painting_policy
+        if self.viewing.painting_policy:
             self.messages.notice.show(HOW_TO_PAINT, kind="policy")
         self.shown.repaint()
 
     def takes_click(self, spot: Spot) -> bool:
-        if not (self.painting and self.messages.notice.kind == "policy"):
+        if not (self.viewing.painting_policy and self.messages.notice.kind == "policy"):
             return False
         side = self.shown.side
 

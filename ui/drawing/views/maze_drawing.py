@@ -65,9 +65,11 @@ class MazeDrawing:
         tables = self.frame.tables
         if not (self.scale and "arrows" in self.layers and self.cell >= DETAILED):
             return None
+        offered = self.world.offered[self.states]
+        if self.viewing.painting_policy and tables.chosen is not None:  # every arrow is there to be clicked
+            return tables.best(self.states) & offered
         if not shows_policy(self.frame):
             return None
-        offered = self.world.offered[self.states]
         best = tables.best(self.states) & offered
         return best & (best != offered).any(axis=1, keepdims=True)
 
@@ -251,7 +253,9 @@ class MazeDrawing:
                 sketch.text(FRAME, view.point(col)[0], y, text, colours.ink, theme.small, bold=True)
             y += theme.line
         tables = self.frame.tables
-        greedy = Sign("arrow right", colours.ink, "policy" if self.by_state else "greedy")
+        greedy = Sign(
+            "arrow right", colours.ink, "policy" if self.by_state or self.viewing.painting_policy else "greedy"
+        )
         if self.outlined:
             greedy = Sign("box", colours.faint, "greedy (ties are bold)")
         signs = {
