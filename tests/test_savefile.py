@@ -327,4 +327,4 @@ def test_the_rules_of_format_1_stay_with_their_run_when_it_is_saved_again(tmp_pa
     )
     setup = finish(SavedRun.read(path).open()).setup
     assert setup.agents[0].settings["tolerance"] == 1e-10
-    assert setup.moved(parse_map("S.G")).agents[0].settings["tolerance"] == 0
+    assert setup.agents[0].moved(setup.world, parse_map("S.G")).settings["tolerance"] == 0

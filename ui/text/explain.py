@@ -87,12 +87,13 @@ def is_rounding(error: float, value: object) -> bool:
 def _digits_needed(template: str, numbers: Mapping[str, object], least: int) -> int:
     """More than usual, where a line would read 20 − 20 = 0.007, or was 0.848, now 0.848."""
     value, error, old, new = numbers.get("q", numbers.get("v")), *map(numbers.get, ("delta", "old", "new"))
-    if "{new}" in template and isinstance(old, float) and isinstance(new, float) and not is_rounding(new - old, old):
-        return digits_apart(old, new, least)
-    if template.endswith("{delta}") and isinstance(value, float) and isinstance(error, float):
-        apart = least if is_rounding(error, value) else digits_apart(value, value + error, least)
-        return max(least, min(MOST_DIGITS, apart + 1)) if apart > least else least
-    return least
+    if "{new}" in template and isinstance(old, float) and isinstance(new, float):
+        needed = digits_apart(old, new, least)
+    elif template.endswith("{delta}") and isinstance(value, float) and isinstance(error, float):
+        needed = apart + 1 if (apart := digits_apart(value, value + error, least)) > least else least
+    else:
+        needed = least
+    return needed if needed <= MOST_DIGITS else least  # a longer line would not fit
 
 
 def _filled(template: str, entry: Entry, world: World, digits: int) -> str:
