@@ -59,7 +59,7 @@ def beside_a_guest(agents: list[Needs], theme: Theme, width: int, height: int, s
     edge = max(0.27 * width, min(width - 56 * theme.size, 0.42 * width))
     foot = height - sliders
     boxes = {"guest": (edge, 0, width, height), "sliders": (0, foot, edge - GAP, height)}
-    picture = max(edge / agents[0].aspect + 3 * theme.line, 0.4 * foot)
+    picture = max(edge / agents[0].aspect + 3 * theme.line, 0.5 * foot)
     if len(agents) == 1 and foot - picture > 8 * theme.line and edge > 0.75 * agents[0].tables:
         return boxes | {"world 0": (0, 0, edge - GAP, picture), "tables 0": (0, picture, edge - GAP, foot)}
     return boxes | {name: box for name, box in _in_rows(len(agents), edge, foot, 0).items() if name.startswith("world")}
