@@ -39,6 +39,21 @@ WORLDS = {
             "low,recharge,high,1,0",
         ]
     ),
+    "lectures": table(
+        [
+            "Lecture,study,Library,0.8,-2",
+            "Lecture,study,Café,0.2,-1.5",
+            "Lecture,skip,Café,1,1",
+            "Library,study,Exam,1,-2",
+            "Library,nap,Library,0.5,0",
+            "Library,nap,Lecture,0.5,0",
+            "Café,chat,Café,0.7,0.5",
+            "Café,chat,Lecture,0.3,-1",
+            "Café,study,Library,1,-1",
+            "Exam,sit,Graduated,0.75,10",
+            "Exam,sit,Lecture,0.25,-5",
+        ]
+    ),
     "ring": table(f"s{i},{a},s{(i + by) % 8},1,{i // 7}" for i in range(8) for a, by in (("on", 1), ("back", -1))),
     "tree": table(f"n{i},{a},n{2 * i + by},1,{i % 3}" for i in range(1, 8) for by, a in enumerate("ab")),
     "tangle": table(f"s{i},{a},s{to},1,{i % 2}" for i in range(29) for a, to in (("a", i + 1), ("b", i * 7 % 30))),
@@ -55,8 +70,8 @@ def frame_of(world, agent="sarsa-lambda", steps=30):
     return capture(make_run(agent, WORLDS.get(world, world), steps=steps)).agents[0]
 
 
-def draw(frame, view=None, size=(640, 510), **viewing):
-    view, sketch = view or view_for(frame.world), Sketch(Theme(), *size)
+def draw(frame, view=None, size=(640, 510), em=13, **viewing):
+    view, sketch = view or view_for(frame.world), Sketch(Theme(size=em), *size)
     view.draw(sketch, frame, ViewState(**viewing))
     return view, sketch
 

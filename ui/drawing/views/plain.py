@@ -123,5 +123,10 @@ class Backup:
         height = 1j * ROW * (rows - 1)
         listed = {i: 1 + 0j for i, action in enumerate(diagram.actions) if action.node == middle}
         self.layout = Layout(
-            np.array(nodes), np.array(dots, complex), left - height / 2, OUTCOMES - left + height, listed
+            np.array(nodes),
+            np.array(dots, complex),
+            left - height / 2,
+            OUTCOMES - left + height,
+            listed,
+            is_whole=False,
         )

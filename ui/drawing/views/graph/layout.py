@@ -25,12 +25,17 @@ class Layout(NamedTuple):
     corner: complex  # the top left of all that must be on show
     extent: complex
     listed: dict[int, complex]  # each action that is one of many in parallel, and the way in which they run
+    is_whole: bool = True  # whether it shows all of a world, so that a note can speak of every arrow
+
+    @classmethod
+    def around(cls, nodes: np.ndarray, dots: np.ndarray, listed: dict[int, complex]) -> "Layout":
+        points = np.append(nodes, dots)
+        corner = complex(points.real.min(), points.imag.min())
+        return cls(nodes, dots, corner, complex(points.real.max(), points.imag.max()) - corner, listed)
 
 
 def lay_out(diagram: Diagram) -> Layout:
-    linked = np.zeros((len(diagram.states),) * 2, bool)
-    for here, there in map(diagram.ends, diagram.arrows):
-        linked[here, there] = linked[there, here] = here != there
+    linked = _links(diagram)
     fans = Counter(arrow.action for arrow in diagram.arrows)
     roads = {arrow.action: diagram.ends(arrow) for arrow in diagram.arrows if fans[arrow.action] == 1}
     lanes = Counter(road for road in roads.values() if linked[road])
@@ -45,11 +50,20 @@ def lay_out(diagram: Diagram) -> Layout:
     nodes = _states(linked, lengths, diagram.world.starts[0])
     if not nodes.imag.any() and _is_back_to_front(diagram, nodes):
         nodes = -nodes
-    dots = _dots(diagram, nodes, linked, listed)
-    points = np.append(nodes, dots)
-    corner = complex(points.real.min(), points.imag.min())
     ways = {action: complex(nodes[roads[action][1]] - nodes[roads[action][0]]) for action in listed}
-    return Layout(nodes, dots, corner, complex(points.real.max(), points.imag.max()) - corner, ways)
+    return Layout.around(nodes, _dots(diagram, nodes, linked, listed), ways)
+
+
+def with_dots(diagram: Diagram, nodes: np.ndarray) -> Layout:
+    """For states that have their places."""
+    return Layout.around(nodes, _dots(diagram, nodes, _links(diagram), frozenset()), {})
+
+
+def _links(diagram: Diagram) -> np.ndarray:
+    linked = np.zeros((len(diagram.states),) * 2, bool)
+    for here, there in map(diagram.ends, diagram.arrows):
+        linked[here, there] = linked[there, here] = here != there
+    return linked
 
 
 def _is_back_to_front(diagram: Diagram, row: np.ndarray) -> bool:

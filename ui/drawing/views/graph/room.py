@@ -1,6 +1,6 @@
 """Which parts of a picture are taken, so that arrows and labels can be put where there is room."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +22,13 @@ class Box(NamedTuple):
         offset = point - self.middle
         return abs(offset.real) <= self.half.real and abs(offset.imag) <= self.half.imag
 
+    def gaps(self, points: np.ndarray) -> np.ndarray:
+        """[point] → how far it is from the box, or 0 if it is inside."""
+        offsets = points - self.middle
+        return np.hypot(
+            np.maximum(0, abs(offsets.real) - self.half.real), np.maximum(0, abs(offsets.imag) - self.half.imag)
+        )
+
     def reach(self, way: complex) -> float:
         """How far the border is from the middle, along a way of length 1."""
         return 1 / max(abs(way.real) / self.half.real, abs(way.imag) / self.half.imag)
@@ -39,6 +46,9 @@ class Room:
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
         self.awkward = 0  # how many boxes had to go far afield, or over lines
+        self._boxes = np.zeros(
+            (0, 4)
+        )  # the edges of what is solid, since rows of labels are closer than cells can tell
         shape = int(height) // CELL + 1, int(width) // CELL + 1
         self._solid, self._lines = np.zeros(shape, bool), np.zeros(shape, np.int8)
 
@@ -53,6 +63,16 @@ class Room:
 
     def fill(self, box: Box) -> None:
         self._solid[self._under(box)] = True
+        self._boxes = np.vstack([self._boxes, box.edges])
+
+    def free(self, box: Box) -> None:
+        self._solid[self._under(box)] = False
+        self._boxes = self._boxes[(self._boxes != box.edges).any(axis=1)]
+
+    def _is_free(self, box: Box) -> bool:
+        left, top, right, bottom = box.edges
+        lefts, tops, rights, bottoms = self._boxes.T
+        return not np.count_nonzero((lefts < right + 2) & (rights > left - 2) & (tops < bottom) & (bottoms > top))
 
     def trace(self, points: np.ndarray, times: int = 1) -> None:
         """Adds a line, or with −1 takes it away."""
@@ -61,22 +81,29 @@ class Room:
     def hindrance(self, curves: np.ndarray) -> np.ndarray:
         """[curve] → how much lies in its way."""
         cells = self._along(curves)
-        return 4 * self._solid[cells].sum(axis=1) + np.count_nonzero(self._lines[cells], axis=1)
+        outside = (
+            (curves.real < 2) | (curves.real > self.width - 2) | (curves.imag < 2) | (curves.imag > self.height - 2)
+        )
+        return 4 * (self._solid[cells] | outside).sum(axis=1) + np.count_nonzero(self._lines[cells], axis=1)
+
+    @property
+    def crossings(self) -> int:
+        """About how often lines cross, or run over each other."""
+        return int(np.count_nonzero(self._lines > 1)) // 2
 
     def _inside(self, box: Box) -> bool:
         left, top, right, bottom = box.edges
         return left >= 0 and top >= 0 and right <= self.width and bottom <= self.height
 
-    def take(self, boxes: Iterable[Box]) -> Box | None:
-        """Fills the free box that covers the fewest lines, with a liking for the earlier ones."""
+    def take(self, boxes: Iterable[Box], is_clear: Callable[[Box], bool]) -> Box | None:
+        """Fills the free and clear box that covers the fewest lines, with a liking for the earlier ones."""
         best, least = None, np.inf
         for rank, box in enumerate(boxes):
             if rank / 4 >= least:
                 break
-            cells = self._under(box)
-            if self._inside(box) and not np.count_nonzero(self._solid[cells]):
-                cost = rank / 4 + int(np.count_nonzero(self._lines[cells]))
-                if cost < least:
+            if self._inside(box) and self._is_free(box):
+                cost = rank / 4 + int(np.count_nonzero(self._lines[self._under(box)]))
+                if cost < least and is_clear(box):
                     best, least = box, cost
         if best:
             self.fill(best)

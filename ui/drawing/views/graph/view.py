@@ -10,9 +10,10 @@ from ui.drawing.theme import Theme
 from ui.drawing.views.base import Point, WorldView
 from ui.drawing.views.graph.diagram import Diagram, in_words, whole_diagram
 from ui.drawing.views.graph.drawing import FRAME, GraphDrawing, needs_of
+from ui.drawing.views.graph.fitting import best_layout, fitted_scene
 from ui.drawing.views.graph.layout import Layout, lay_out
 from ui.drawing.views.graph.room import Box
-from ui.drawing.views.graph.scene import Scene, fitted_scene
+from ui.drawing.views.graph.scene import Scene
 from ui.drawing.viewstate import Spot, ViewState
 from ui.text.numbers import counted
 from worlds.finite import World
@@ -40,7 +41,7 @@ class DiagramView(WorldView):
         theme = replace(sketch.theme, size=round(sketch.theme.size * zoom**0.4))  # type grows, but room grows faster
         size = self._room(sketch) * zoom
         needs, self._bottom = needs_of(frame, viewing), self._room(sketch).imag
-        wanted = plan[0], theme, size, needs
+        wanted = plan[0], plan[1].nodes.tolist(), theme, size, needs
         if self.scene is None or wanted != self._made_for:
             self.scene, self._made_for = fitted_scene(*plan, theme, size, needs, self.always_notes), wanted
         return self.scene
@@ -98,6 +99,13 @@ def _plan(world: World) -> tuple[Diagram, Layout]:
     return diagram, lay_out(diagram)
 
 
+@lru_cache(maxsize=8)
+def _plan_for(world: World, theme: Theme, size: complex) -> tuple[Diagram, Layout]:
+    """It depends on neither the agent nor the zoom, so that two pictures side by side are alike."""
+    diagram, layout = _plan(world)
+    return diagram, best_layout(diagram, layout, theme, size)
+
+
 class GraphView(DiagramView):
     """The whole of a small world."""
 
@@ -137,7 +145,7 @@ class GraphView(DiagramView):
 
     def draw(self, sketch: Sketch, frame: AgentFrame, viewing: ViewState) -> None:
         self._window, self._agent_at = self._room(sketch), frame.standing.agent_at
-        scene = self._set_scene(sketch, frame, viewing, self.plan, self._zoom)
+        scene = self._set_scene(sketch, frame, viewing, _plan_for(self.world, sketch.theme, self._window), self._zoom)
         if self._anchor:
             self.shift, self._anchor = self._anchor[1] - scene.nodes[self._anchor[0]].box.middle, None
         place = self._place_of(self._wanted) if self._wanted else None
@@ -146,7 +154,7 @@ class GraphView(DiagramView):
         self._wanted, spare = None, self._window - scene.size
         self.shift = complex(min(0, max(spare.real, self.shift.real)), min(0, max(spare.imag, self.shift.imag)))
         GraphDrawing(sketch, frame, viewing, scene, self.shift).draw()
-        notes = [f"Each arrow has a chance of {scene.common_chance}."] if scene.common_chance else []
+        notes = list(scene.notes)
         if scene.left_out:
             notes.append(f"No room for {counted(scene.left_out, 'label')}: zoom in, or point.")
         if notes:
