@@ -13,6 +13,7 @@ from __future__ import annotations
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -214,6 +215,8 @@ def main(arguments: list[str]) -> int:
         command = prepare(arguments)
         if not WINDOWS:
             os.execv(command[0], command)
+        # Ctrl+C reaches the child too, and `call` would kill it before it had saved.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         return subprocess.call(command)
     except SetupError as error:
         say(str(error))
