@@ -8,13 +8,19 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as main.py does
 
 
 def main() -> None:
-    from benchmarks import commands, engine, window
+    from benchmarks import commands, engine, forward, planners, predictors, saved_runs, window
 
     sections = {
         "peers": commands.against_peers,
+        "planners": planners.planners,
+        "worlds": engine.table_worlds,
+        "predictors": predictors.predictors,
         "commands": commands.whole_commands,
+        "saved": saved_runs.saved_runs,
         "history": engine.history,
         "window": window.targets,
+        "painting": window.painting,
+        "forward": forward.forward_view,
         "agents": window.every_agent,
         "features": window.every_feature,
         "soak": window.soak,

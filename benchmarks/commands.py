@@ -5,22 +5,21 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from benchmarks.common import command_seconds, field, map_file, rate, scratch, seconds, table
+from benchmarks.common import Row, command_seconds, cpu_seconds, field, map_file, rate, scratch, seconds, table
 from training.engine.loop import FOREVER
 from training.students.loading import agent_named
-from worlds.grid import World
-from worlds.mapfile import load_world
+from worlds.catalogue import load_world
+from worlds.grid import Grid
 
-Row = tuple[str, ...]
 PEERS = "pip install table-rl && pip install --no-deps bettermdptools"
 
 
-def table_rl_rate(world: World, steps: int = 60_000) -> float:
+def table_rl_rate(world: Grid, steps: int = 60_000) -> float:
     """Its Sarsa, fed from our transition table, which costs it less than a Gymnasium environment would."""
     import table_rl
 
     agent = table_rl.learners.SARSA(
-        len(world.cells),
+        world.size,
         4,
         table_rl.step_size_schedulers.ConstantStepSize(0.1),
         table_rl.explorers.ConstantEpsilonGreedy(0.1, 4),
@@ -34,7 +33,7 @@ def table_rl_rate(world: World, steps: int = 60_000) -> float:
             agent.observe(s, r, end, False, True)
             s = world.starts[0] if end else s
 
-    return steps / seconds(train)
+    return steps / seconds(train, 3)
 
 
 def against_peers() -> None:
@@ -46,6 +45,7 @@ def against_peers() -> None:
 
 def _peer_rows() -> Iterator[Row]:
     cliff = load_world("cliff")
+    assert isinstance(cliff, Grid)
     for agent, world, about, steps, target in (
         ("sarsa", cliff, "`cliff`", 3_000_000, "10×"),
         ("sarsa-lambda", cliff, "`cliff`", 2_000_000, "5×"),
@@ -53,7 +53,7 @@ def _peer_rows() -> Iterator[Row]:
         ("sarsa-lambda", field(100, "step_reward: -1"), "open 100×100, steps cost 1", 1_000_000, ""),
     ):
         ours = steps / command_seconds(
-            "train", "--agent", agent, "--world", map_file(world), "--steps", steps, "--out", scratch("out")
+            "train", "--agent", agent, "--world", map_file(world), "--steps", steps, "--out", scratch("out"), repeats=3
         )
         theirs = table_rl_rate(world)
         yield (
@@ -74,23 +74,26 @@ def _peer_rows() -> Iterator[Row]:
         yield f"{name}, slippery {side}×{side} lake, γ 0.99", *times, f"{theirs / ours:.1f}×", target
 
 
-def _planner_seconds(name: str, lake: World, method: str, options: dict[str, int]) -> tuple[float, float]:
+def _planner_seconds(name: str, lake: Grid, method: str, options: dict[str, int]) -> list[float]:
     from bettermdptools.algorithms.planner import Planner
 
     def outcomes(s: int, a: int) -> list[tuple[float, int, float, bool]]:
-        return lake.outcomes(s, a) if lake.standable[s] else [(1.0, s, 0.0, True)]
+        return [outcome[:4] for outcome in lake.outcomes(s, a)] if lake.acts_in[s] else [(1.0, s, 0.0, True)]
 
-    theirs = getattr(Planner({s: {a: outcomes(s, a) for a in range(4)} for s in range(len(lake.cells))}), method)
-    values = []
+    theirs = getattr(Planner({s: {a: outcomes(s, a) for a in range(4)} for s in range(lake.size)}), method)
+    values = {}
 
     def solve() -> None:
         loop = agent_named(name, {"gamma": 0.99}).start(lake, 0)
         while not loop.at_milestone:
             loop.advance(FOREVER)
-        values.append(loop.tables().V)
+        values["ours"] = loop.tables()["V"]
 
-    times = seconds(solve), seconds(lambda: values.append(theirs(0.99, theta=1e-10, dtype=np.float64, **options)[0]))
-    assert np.allclose(*values, atol=1e-6), "the two did not solve the same problem"
+    def solve_theirs() -> None:
+        values["theirs"] = theirs(0.99, theta=1e-10, dtype=np.float64, **options)[0]
+
+    times = cpu_seconds(solve, solve_theirs, repeats=3)
+    assert np.allclose(values["ours"], values["theirs"], atol=1e-6), "the two did not solve the same problem"
     return times
 
 

@@ -6,14 +6,16 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from math import inf
-from statistics import median, quantiles
+from statistics import quantiles
 from time import perf_counter
 
 from agents.bandits.base import Strategy
+from agents.planners.base import Planner
 from agents.registry import ALGORITHMS
 from benchmarks.common import (
     PROJECT,
     SIDES,
+    Row,
     command_seconds,
     field,
     hard_field,
@@ -28,15 +30,17 @@ from benchmarks.common import (
 from benchmarks.engine import steps_a_second
 from training.engine.jobs import finish
 from training.engine.run import Run
+from ui.drawing.viewstate import Spot
 from ui.window.launch import Window
 from worlds.catalogue import BUILT_IN
+from worlds.finite import World
 from worlds.slots import random_slots
 
 FIRST_PAINT = """
 import os, main, ui.window.launch as launch
 class Timed(launch.Window):
     def mainloop(self):
-        while not self.boards[0].world_panel.find_all():
+        while not self.workspace.agents[0].world_panel.find_all():
             self.update()
         self.update()
         self.winfo_pointerx()
@@ -72,6 +76,7 @@ class Watched:
 
         self.app.after(0, beat)
         self.app.mainloop()
+        self.app.update_idletasks()  # Tk redraws a changed canvas only when it is idle
         self.app.winfo_pointerx()  # returns once the server has drawn all that it was sent
         return perf_counter() - began
 
@@ -87,9 +92,13 @@ class Watched:
             lambda: not (session.worker.busy or session.events or app.playing.on) and session.frame is app.shown.frame
         )
 
-    def step_time(self, steps: int = 100) -> float:
-        self.do(self.app.playing.step)  # the first may close a banner, and lay the window out again
-        return quantiles([self.do(self.app.playing.step) for _ in range(steps)], n=20)[-1]
+    def usual_worst(self, action: Callable[[], object], times: int, rounds: int = 3) -> float:
+        """The 95th percentile, in the round that other programs disturbed least."""
+        self.do(action)  # the first may close a banner, and lay the window out again
+        return min(quantiles([self.do(action) for _ in range(times)], n=20)[-1] for _ in range(rounds))
+
+    def step_time(self, steps: int = 60, rounds: int = 3) -> float:
+        return self.usual_worst(self.app.playing.step, steps, rounds)
 
     def flat_out(self, duration: float) -> tuple[float, float, float]:
         """Steps a second, frames a second, and the longest stall."""
@@ -126,19 +135,9 @@ def targets() -> None:
         return seconds(lambda: subprocess.run([sys.executable, "-c", code], cwd=PROJECT, check=True))
 
     ours, bare = (
-        median(times)
-        for times in zip(*((python(FIRST_PAINT), python("import tkinter, numpy, pandas")) for _ in range(9)))
+        min(times) for times in zip(*((python(FIRST_PAINT), python("import tkinter, numpy, pandas")) for _ in range(9)))
     )
     rows = [("window on screen", f"{ms(ours)}, {ours / bare:.2f}× importing tkinter, numpy and pandas", "2×")]
-    times = {}
-    for world in (*BUILT_IN, field(100)):
-        run = new_run("sarsa-lambda", world)
-        finish(run.seek(3000))
-        with window(run) as watched:
-            times[run.setup.world.name] = watched.step_time(300)
-    slowest = max(BUILT_IN, key=times.__getitem__)
-    rows.append((f"a step, 95th percentile, slowest built-in world (`{slowest}`)", ms(times[slowest]), "16 ms"))
-    rows.append(("the same on 100×100", ms(times["100×100"]), "33 ms"))
     with window(new_run("sarsa-lambda", "cliff")) as watched:
         steps, frames, _ = watched.flat_out(5)
         rows.append(("flat out on `cliff`", f"{rate(steps)} steps/s, {frames:.0f} frames/s", "100k, 30"))
@@ -156,20 +155,33 @@ def targets() -> None:
     table("The window", ("", "measured", "target"), rows)
 
 
+def painting() -> None:
+    def step_time(agent: str, world: World | str) -> str:
+        run = new_run(agent, world)
+        finish(run.seek(3000))
+        with window(run) as watched:
+            return ms(watched.step_time())
+
+    agents = ("sarsa-lambda", "td-lambda")
+    worlds = [*((f"`{name}`", name, "16 ms") for name in BUILT_IN), ("100×100", field(100), "33 ms")]
+    rows = ((about, *(step_time(agent, world) for agent in agents), target) for about, world, target in worlds)
+    table("A step, until it is painted", ("world", *agents, "target"), rows)
+
+
 def every_agent() -> None:
-    def rows() -> Iterator[tuple[str, ...]]:
+    def rows() -> Iterator[Row]:
         for name, algorithm in ALGORITHMS.items():
             on_slots = issubclass(algorithm, Strategy)
             for world in [random_slots(1, 10), random_slots(1, 1000)] if on_slots else map(hard_field, SIDES):
                 api = steps_a_second(new_run(name, world))
-                place = ("--arms", len(world.chances)) if on_slots else ("--world", map_file(world))
-                if "iteration" in name:
+                place = ("--arms", len(world.actions)) if on_slots else ("--world", map_file(world))
+                if issubclass(algorithm, Planner):
                     command = f"solved in {command_seconds('solve', '--agent', name, *place):.2f} s"
                 else:
                     command = rate(int(api) / command_seconds("train", "--agent", name, *place, "--steps", int(api)))
                 with window(new_run(name, world)) as watched:
                     steps, frames, stall = watched.flat_out(0.8)
-                    size = f"{len(world.chances):,} arms" if on_slots else world.name
+                    size = f"{len(world.actions):,} arms" if on_slots else world.name
                     yield (
                         name,
                         size,
@@ -178,7 +190,7 @@ def every_agent() -> None:
                         rate(steps),
                         f"{frames:.0f}",
                         ms(stall),
-                        ms(watched.step_time(25)),
+                        ms(watched.step_time(20, 2)),
                     )
 
     header = ("agent", "size", "Python", "command", "window", "frames/s", "longest stall", "a step")
@@ -203,11 +215,11 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
             return name, f"{1000 * time:.0f} ({1000 * watched.stall:.0f}) ms"
 
         yield timed("open the map", lambda: app.files.open(path))
-        watched.do(lambda: session.submit(session.run.seek(100_000)))
+        watched.do(lambda: session.request(lambda run: run.seek(100_000)))
         yield timed("step back", app.playing.back)
         yield timed("jump", lambda: app.playing.go_to(54_321))
         yield timed("a line", lambda: app.playing.move_line(1))
-        yield timed("why?", lambda: app.inspector.explain((0, 1), 0))
+        yield timed("why?", lambda: app.inspector.explain(Spot(1, 0), 0))
         yield timed("exact values", lambda: app.inspector.show_truth(True), app.paint)
         watched.do(lambda: app.inspector.show_truth(False))
         yield timed("save", lambda: app.files.save(saved))
@@ -217,8 +229,8 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
         watched.spin(0.2)
         yield timed("paint a wall", lambda: app.editor.brush(1), lambda: app.editor.brush(None))
         yield timed("zoom", lambda: app.display.zoom_maze(3))
-        yield timed("export PNG", lambda: app.exports.maze(scratch("maze.png")))
-        yield timed("export CSV", lambda: app.exports.csv(scratch("csv")))
+        yield timed("export PNG", lambda: app.exports.world(app.shown.agent, scratch("maze.png")))
+        yield timed("export CSV", lambda: app.exports.csv(app.shown.frame, scratch("csv")))
         yield timed("copy the tables", app.exports.copy_tables)
         yield timed("switch agent", lambda: app.chooser.choose_agent("Value iteration"))
 
