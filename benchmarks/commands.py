@@ -18,15 +18,14 @@ def table_rl_rate(world: Grid, steps: int = 60_000) -> float:
     """Its Sarsa, fed from our transition table, which costs it less than a Gymnasium environment would."""
     import table_rl
 
-    agent = table_rl.learners.SARSA(
-        world.size,
-        4,
-        table_rl.step_size_schedulers.ConstantStepSize(0.1),
-        table_rl.explorers.ConstantEpsilonGreedy(0.1, 4),
-        0.9,
-    )
-
     def train() -> None:
+        agent = table_rl.learners.SARSA(
+            world.size,
+            4,
+            table_rl.step_size_schedulers.ConstantStepSize(0.1),
+            table_rl.explorers.ConstantEpsilonGreedy(0.1, 4),
+            0.9,
+        )
         s = world.starts[0]
         for _ in range(steps):
             s, r, end = world.table[s][agent.act(s, True)]
