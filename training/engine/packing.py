@@ -2,8 +2,10 @@
 
 import json
 import zlib
+from contextlib import suppress
 from itertools import chain
 from math import prod
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -65,13 +67,15 @@ class _Packer:
         kinds = set(map(type, items)) if len(items) > SHORT else set()
         kind = kinds.pop() if len(kinds) == 1 else None
         if kind in (list, tuple) and items[0] and len(set(map(len, items))) == 1:
-            flat, width = list(chain.from_iterable(items)), len(items[0])
+            width = len(items[0])
             if kind is tuple:
-                return ["columns", *(self._list(flat[column::width]) for column in range(width))]
+                return ["columns", *(self._list(list(map(itemgetter(column), items))) for column in range(width))]
+            flat = list(chain.from_iterable(items))
             if set(map(type, flat)) == {float}:
                 return ["numbers", self._array(np.fromiter(flat, float, len(flat)).reshape(-1, width))]
-        if kind in ARRAY_TYPES and (kind is not int or -(2**63) <= min(items) <= max(items) < 2**63):
-            return ["numbers", self._array(np.fromiter(items, ARRAY_TYPES[kind], len(items)))]
+        if kind in ARRAY_TYPES:
+            with suppress(OverflowError):  # an int past 64 bits stays in the JSON
+                return ["numbers", self._array(np.fromiter(items, ARRAY_TYPES[kind], len(items)))]
         return ["list", *map(self.node, items)]
 
     def _array(self, array: np.ndarray) -> object:
