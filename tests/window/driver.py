@@ -183,10 +183,12 @@ class Driver:
             if panel.type(item) == "text" and panel.itemcget(item, "anchor") in ("e", "center"):
                 x, y = panel.coords(item)
                 if 0 <= (line := (y - layout.top) // layout.row_height) < len(panel.rows):
-                    rows.setdefault(line, {}).setdefault(round(x), []).append((y, panel.itemcget(item, "text")))
+                    column = layout.panel_at(x)  # a change may stand beside its value, or under it
+                    left = x if column is None else x - (x - layout.left(column)) % layout.cell_width
+                    rows.setdefault(line, {}).setdefault(round(left), []).append((x, y, panel.itemcget(item, "text")))
         found = {}
         for row in rows.values():
-            cells = [(x, [text for _, text in sorted(cell)]) for x, cell in sorted(row.items())]
+            cells = [(x, [text for *_, text in sorted(cell)]) for x, cell in sorted(row.items())]
             name = " ".join(texts[0] for x, texts in cells if x < layout.left(0))
             found[name] = [texts for x, texts in cells if x >= layout.left(0)]
         return found
