@@ -17,7 +17,7 @@ def short(value: float) -> str:
     if size == 0:
         return "0"
     if not 0.001 <= size < 99_999.5:
-        return _tidy(f"{value:.0e}") if size > 1e-99 else ALMOST_0
+        return _tidy(f"{value:.0e}")
     return _tidy(f"{value:.{3 if size < 0.9995 else 2 if size < 9.995 else 1 if size < 99.95 else 0}f}")
 
 
