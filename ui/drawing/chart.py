@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from math import ceil, floor
+from math import ceil, floor, inf
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Curve:
     colour: int = 0
     dots: bool = False  # whether each point is marked
     joined: bool = True
+    style: int = 0  # the kind of line, for a second setting; the colour is for the first
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,11 @@ class Chart:
     scale: str = "linear"  # "log", or "symlog" for values that dive far below zero
     cursor: float | None = None
     x_names: Sequence[str] = ()  # for x = 1, 2, …, in place of numbers
+    x_scale: str = "linear"  # or "log2", whose ticks read 1/4, 1/2, 1, 2
+    y_limits: tuple[float, float] | None = None  # a fixed range; curves beyond it leave the chart
+    bounds: tuple[float, float] = (-inf, inf)  # what values are possible: bands and the axis stay within
+    percent: bool = False  # whether y is a share from 0 to 1, to be shown as a percentage
+    ordered: bool = False  # whether the colours stand for rising values of one setting
 
 
 @dataclass(frozen=True)
