@@ -7,16 +7,15 @@ from typing import Any
 import numpy as np
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import LinearSegmentedColormap, to_rgba
+from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from PIL import Image
 
 from training.formats.files import replacing
 from ui.drawing.chart import Chart, HeatMap
+from ui.drawing.chart_export import charts_sketch, set_dashes
 from ui.drawing.icons import parts
 from ui.drawing.sketch import Sketch
-from ui.drawing.theme import LIGHT
-from ui.text.numbers import precise
 from worlds.errors import InputError
 
 PIXELS_PER_INCH = 72  # so that a pixel of a sketch is one point
@@ -99,45 +98,7 @@ def _polygons(kind: str, shapes: Iterable[Any]) -> Iterable[tuple[Any, Any, Any,
 
 
 def charts_figure(charts: Sequence[Chart | HeatMap]) -> Figure:
-    columns = 2 if len(charts) > 3 else len(charts)
-    rows = -(-len(charts) // columns)
-    figure = Figure((5.6 * columns, 4.2 * rows), layout="constrained")
-    for index, chart in enumerate(charts, 1):
-        axes = figure.add_subplot(rows, columns, index)
-        axes.set_title(chart.title, loc="left", weight="bold", parse_math=False)
-        if isinstance(chart, HeatMap):
-            _heat_map(axes, chart)
-            continue
-        for curve in chart.curves:
-            colour = LIGHT.lines[curve.colour % len(LIGHT.lines)]
-            dashes = ("-", "--", ":", "-.")[curve.colour // len(LIGHT.lines) % 4]
-            style: dict[str, Any] = {"ls": dashes if curve.joined else "", "marker": "o" if curve.dots else "", "ms": 4}
-            axes.plot(curve.x, curve.y, color=colour, lw=1.3, **style, label=curve.label.replace("$", r"\$"))
-            if curve.band:
-                axes.fill_between(curve.x, *curve.band, color=colour, alpha=0.18, lw=0)
-        # Early bands are huge, and would otherwise set the scale.
-        means = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in chart.curves])
-        axes.set(xlabel=chart.x_label, yscale=chart.scale)
-        if chart.scale != "linear" and len(means):
-            axes.set_ylim(means.min() - 0.3 * abs(means.min()), means.max() + 0.3 * abs(means.max()))
-        if chart.x_names:
-            axes.set_xticks(range(1, len(chart.x_names) + 1), chart.x_names, parse_math=False, size="small")
-        axes.grid(alpha=0.3)
-        axes.spines[["top", "right"]].set_visible(False)
-        if index == 1 and 0 < sum(bool(curve.label) for curve in chart.curves) <= 32:
-            axes.legend(frameon=False, fontsize="small", ncols=1 + len(chart.curves) // 12)
+    sketch = charts_sketch(charts)
+    figure = sketch_figure(sketch)
+    set_dashes(figure, sketch)
     return figure
-
-
-def _heat_map(axes: Any, heat: HeatMap) -> None:
-    axes.imshow(
-        heat.values,
-        cmap=LinearSegmentedColormap.from_list("values", LIGHT.value_tints[:: -1 if heat.lower_is_better else 1]),
-        aspect="auto",
-    )
-    axes.set_xticks(range(len(heat.columns)), heat.columns)
-    axes.set_yticks(range(len(heat.rows)), heat.rows)
-    axes.set(xlabel=heat.column_name, ylabel=heat.row_name)
-    for (row, column), value in np.ndenumerate(heat.values) if heat.values.size <= 200 else ():
-        text = precise(value, 3) if np.isfinite(value) else heat.missing[row][column]
-        axes.text(column, row, text, ha="center", va="center")

@@ -1,9 +1,10 @@
-"""Charts side by side, above their legend."""
+"""Charts side by side, below their legend."""
 
 import tkinter as tk
 from collections.abc import Callable, Sequence
+from typing import Any
 
-from ui.drawing.chart import Box, Chart, HeatMap, draw_chart, draw_heat_map, draw_legend
+from ui.drawing.chart import Chart, HeatMap, Hit, Plot, draw_charts
 from ui.drawing.sketch import Sketch
 from ui.panels.canvas import SketchCanvas, View
 
@@ -20,29 +21,36 @@ class ChartPanel(SketchCanvas):
         super().__init__(parent, view)
         self.charts, self.empty, self.legend = charts, empty, legend
         self.on_click: Callable[[float], None] = lambda x: None
-        self._readers: list[tuple[Box, Callable[[float], float]]] = []
+        self.on_pick: Callable[[Hit], None] = lambda hit: None
+        self._plots: list[Plot] = []
         self.bind("<Button-1>", self._clicked)
 
     def paint(self, sketch: Sketch) -> None:
-        charts, self._readers = self.charts(), []
+        charts, self._plots = self.charts(), []
         if not charts:
             sketch.paragraph(8, 8, self.empty, sketch.colours.faint, sketch.theme.size)
             return
-        curves = {curve.colour: curve for chart in charts if isinstance(chart, Chart) for curve in chart.curves}
-        top = draw_legend(sketch, list(curves.values())[:24], 0) if self.legend else 0
-        count, height = len(charts), sketch.height - top
-        stacked = sketch.width / count < 0.8 * height and height / count >= 5 * sketch.theme.line
-        for index, chart in enumerate(charts):
-            start, end = index / count, (index + 1) / count
-            box = (sketch.width * start, top, sketch.width * end, top + height)
-            if stacked:
-                box = (0, top + height * start, sketch.width, top + height * end)
-            if isinstance(chart, HeatMap):
-                draw_heat_map(sketch, chart, box)
-            elif reader := draw_chart(sketch, chart, box):
-                self._readers.append((box, reader))
+        count, height = len(charts), sketch.height
+        stacked = sketch.width / count < 0.8 * height and height / count >= 6 * sketch.theme.line
+        self._plots = draw_charts(sketch, charts, 1 if stacked else count, self.legend)
+
+    def hit(self, x: float, y: float) -> Hit | None:
+        """The curve and the point nearest to a pixel, in the chart that lies there."""
+        plot = self._plot_at(x, y)
+        return plot.nearest(x, y) if plot else None
+
+    def _plot_at(self, x: float, y: float) -> Plot | None:
+        return next((p for p in self._plots if p.box[0] <= x < p.box[2] and p.box[1] <= y < p.box[3]), None)
 
     def _clicked(self, event: tk.Event) -> None:
-        for (left, top, right, bottom), reader in self._readers:
-            if left <= event.x < right and top <= event.y < bottom:
-                self.on_click(reader(event.x))
+        plot, hit = self._plot_at(event.x, event.y), self.hit(event.x, event.y)
+        if plot:
+            self.on_click(plot.x_at(event.x))
+        if hit:
+            self.on_pick(hit)
+
+    def _item_options(self, kind: str, style: tuple[Any, ...]) -> tuple[Any, ...]:
+        options = super()._item_options(kind, style)
+        if kind == "line" and isinstance(style[2], tuple):
+            return *options, "-dash", style[2]
+        return options
