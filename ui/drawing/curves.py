@@ -1,6 +1,7 @@
 """Chooses the charts for a run, a Q value, a comparison or a bandit experiment."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from training.analysis.labels import labels, titles
 from training.engine.breakpoints import key_text
 from training.engine.loop import Series
 from ui.drawing.chart import Chart, Curve, HeatMap
+from ui.drawing.chart_lines import DASHES
 from worlds.finite import World
 
 MOST_POINTS = 600
@@ -107,18 +109,36 @@ def history_charts(history: History, world: World, step: int, end: int) -> list[
     return charts
 
 
+def _colours_and_styles(comparison: Comparison) -> tuple[list[tuple[int, int]], bool]:
+    """Colour is for the setting with the most values, and style for the rest. Also whether colours have an order."""
+    variants = comparison.variants
+    values = [list(dict.fromkeys(v.varied.get(name) for v in variants)) for name in comparison.varied]
+    if values:
+        name, own = max(zip(comparison.varied, values), key=lambda pair: len(pair[1]))
+        rest = [(v.agent_name, *(value for other, value in v.varied.items() if other != name)) for v in variants]
+        styles = list(dict.fromkeys(rest))
+        if len(own) > 1 and len(styles) <= len(DASHES):
+            keys = [(own.index(v.varied.get(name)), styles.index(key)) for v, key in zip(variants, rest)]
+            return keys, all(isinstance(value, int | float) for value in own)
+    return [(colour, 0) for colour in range(len(variants))], False
+
+
 def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
     stride = 1 + comparison.episodes // MOST_POINTS
     x = np.arange(1, comparison.episodes + 1)[::stride]
     curves: tuple[list[Curve], list[Curve]] = [], []
-    for colour, variant in enumerate(comparison.variants):
+    keys, ordered = _colours_and_styles(comparison)
+    for (colour, style), variant in zip(keys, comparison.variants):
         low, high = variant.curves.interval()
         for measure, own in enumerate(curves):
             mean = variant.curves.mean[measure, ::stride] if variant.curves.count else np.full(len(x), np.nan)
-            own.append(Curve(x, mean, variant.label, (low[measure, ::stride], high[measure, ::stride]), colour))
+            band = low[measure, ::stride], high[measure, ::stride]
+            own.append(Curve(x, mean, variant.label, band, colour, style=style))
     return [
-        _chart("Return: mean and 95% band", "episode", curves[0], ("symlog",)),
-        _chart("Steps: mean and 95% band", "episode", curves[1], ("log",)),
+        replace(_chart("Return: mean and 95% band", "episode", curves[0], ("symlog",)), ordered=ordered),
+        replace(
+            _chart("Steps: mean and 95% band", "episode", curves[1], ("log",)), ordered=ordered, bounds=(0, np.inf)
+        ),
     ]
 
 
@@ -149,5 +169,7 @@ def bandit_charts(results: Mapping[str, BanditCurves]) -> list[Chart | HeatMap]:
         ]
 
     return [
-        Chart(title, "pull", curves(field)) for field, title in enumerate(("Mean reward", "Regret", "Best arm's share"))
+        Chart("Mean reward", "pull", curves(0)),
+        Chart("Regret", "pull", curves(1), bounds=(0, np.inf)),
+        Chart("Best arm's share", "pull", curves(2), y_limits=(0, 1), bounds=(0, 1), percent=True),
     ]
