@@ -1,11 +1,14 @@
 """Every algorithm that the window and the commands offer. A new one needs its file and a line here."""
 
+from agents.bandits.action_value import ActionValue
 from agents.bandits.base import Strategy
 from agents.bandits.decaying_epsilon import DecayingEpsilon
 from agents.bandits.epsilon_greedy import EpsilonGreedy
+from agents.bandits.gradient import Gradient
 from agents.bandits.thompson import Thompson
 from agents.bandits.ucb import UCB
 from agents.bandits.ucb1 import UCB1
+from agents.bandits.ucb_c import UCBWithC
 from agents.description import Algorithm
 from agents.learners.base import Learner
 from agents.learners.double_q import DoubleQ
@@ -58,6 +61,9 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         UCB,
         UCB1,
         Thompson,
+        ActionValue,
+        UCBWithC,
+        Gradient,
     )
 }
 FAMILIES: dict[type[Algorithm], str] = {

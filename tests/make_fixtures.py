@@ -12,6 +12,7 @@ FOLDER = PROJECT / "tests" / "fixtures" / "format-2"
 END, POSITION, SET_ASIDE = 900, 700, 500
 
 MAP = "step_reward: -0.1\nslip: 0.2\n\nS..S\n.#X.\n.C.G\n"
+TESTBED = "testbed"
 STUDENT = """import random
 from collections import defaultdict
 
@@ -33,6 +34,8 @@ RUNS = {
     "planner": (MAP, ["policy-iteration"]),
     "table": ("maximization-bias", ["double-q"]),
     "bandit": ("0.2, 0.5, 0.7", ["thompson"]),
+    "testbed": (TESTBED, ["action-value", "gradient"]),
+    "ucb-c": ("0.2, 0.5, 0.7", ["ucb-c"]),
     "true-online": ("random-walk", ["td-lambda", "true-online-td-lambda"]),
     "waiting": (MAP, ["lambda-return", "mc-prediction"]),
     "n-step": (MAP, ["td", "n-step-td"]),
@@ -54,8 +57,12 @@ def make(name, place, agents):
     from worlds.catalogue import BUILT_IN, load_world, parse_world
     from worlds.editing import resize
     from worlds.slots import parse_arms
+    from worlds.testbed import NormalArms
 
-    world = load_world(place) if place in BUILT_IN else parse_world(MAP) if place == MAP else parse_arms(place)
+    if place == TESTBED:
+        world = NormalArms(1.0, 0.01)
+    else:
+        world = load_world(place) if place in BUILT_IN else parse_world(MAP) if place == MAP else parse_arms(place)
     algorithms = [load_agent(Path(a), STUDENT.encode()) if a == "mine.py" else find_agent(a) for a in agents]
     if name == "student":
         algorithms[0].path = Path("mine.py")  # as if from another machine
@@ -71,7 +78,8 @@ def make(name, place, agents):
         finish(run.change_map(resize(world, 4, 5)))
     finish(run.seek(END))
     finish(run.seek(POSITION))
-    run.breakpoints = [Breakpoint("reward") if name == "bandit" else Breakpoint("enter", world.key(world.starts[0]))]
+    on_arms = name in ("bandit", "testbed", "ucb-c")
+    run.breakpoints = [Breakpoint("reward") if on_arms else Breakpoint("enter", world.key(world.starts[0]))]
     finish(save_run(run, path := FOLDER / f"{name}.tracemaze"))
     assert command("export", path, "--out", FOLDER / name) == 0
 

@@ -61,7 +61,7 @@ BUGS = [
         "enumerate(self.world.symbols if", "enumerate(self.world.symbols[::-1] if", PICTURES),
     Bug("a chart upside down", "ui/drawing/chart.py",
         "(bottom - (to_axis(y[known])", "(top + (to_axis(y[known])", PICTURES),
-    Bug("a machine's bar includes its bonus", "ui/drawing/views/slots.py",
+    Bug("a machine's bar includes its bonus", "ui/drawing/views/machines.py",
         "best.scores[arm] - bonus.bonuses[arm]", "best.scores[arm]", PICTURES),
     Bug("traps marked as goals on the timeline", "ui/panels/timeline.py",
         "log = frame.timeline", "log = frame.timeline._replace(goals=frame.timeline.traps)", PICTURES),

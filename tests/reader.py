@@ -71,6 +71,7 @@ class Reader:
                     self.place = fact.s, None
                 case Pull():
                     self.move, self.place, self.read_from = fact, (0, fact.a), self.end
+                    self.moves.append(fact)
                 case Draws():
                     self.draws = fact.draws
         if entry.line.key == "delta":
@@ -139,7 +140,9 @@ class Reader:
             "Σ π(a|s)·Q(s,a)": self._under_the_policy,
             "Σ p·(r + γ·V(s′))": self._looking_ahead,
         }
-        if "pulls" in self.start:
+        if "pulls" in self.start and self.estimate != "mean":
+            symbols |= self._of_the_books_bandits()
+        elif "pulls" in self.start:
             pulled = self.entry.line.key == "update"
             symbols |= {
                 "wins": lambda: at(self.end["wins"], *place),
@@ -152,6 +155,30 @@ class Reader:
                 "draw": lambda: self.draws,
             }
         return symbols
+
+    def _of_the_books_bandits(self):
+        start, pulls, t = self.start, self.start["pulls"][0], self.run.step
+        pulled = self.entry.line.key in ("size", "update")
+
+        def n():
+            return pulls[self.move.a] + 1 if pulled else pulls
+
+        def baseline():
+            return np.mean([pull.r for pull in self.moves[:-1] or self.moves])
+
+        return {
+            "Q": lambda: start["Q"][0],
+            "Q(a)": lambda: start["Q"][0, self.move.a],
+            "n": n,
+            "size": lambda: 1 / n() if self.settings["step-size"] == "average" else self.settings["alpha"],
+            "c": lambda: self.settings["c"],
+            "ln t": lambda: log(t),
+            "baseline": baseline,
+            "[b = a]": lambda: np.eye(len(pulls))[self.move.a],
+            "π": lambda: np.exp(start["H"][0]) / np.exp(start["H"][0]).sum(),
+            "exp(H)": lambda: np.exp(self.end["H"][0]),
+            "Σ exp(H)": lambda: np.exp(self.end["H"][0]).sum(),
+        }
 
     def _under_the_policy(self):
         s = self.place[0]

@@ -17,21 +17,25 @@ from agents.facts import Backup, Credit, Imagined, Move, Write
 from agents.registry import ALGORITHMS
 from training.engine.jobs import finish
 from training.engine.setup import can_run
-from ui.text.explain import change_of, details, numbers_of, story
+from ui.text.explain import LISTED, change_of, details, numbers_of, story
 from worlds.catalogue import load_world, parse_world
 from worlds.slots import parse_arms
+from worlds.testbed import NormalArms
 
 ALL_DIGITS, STEPS = 16, 36
+BOOK_BANDITS = ("action-value", "ucb-c", "gradient")
 # No two are alike and none is 0 or 1, so that a number in another's place shows.
 SETTINGS = {"alpha": 0.3, "gamma": 0.8, "epsilon": 0.4, "lambda": 0.7, "initial-q": 0.25}
-SETTINGS |= {"n": 3, "planning-steps": 2, "max-steps": 9, "evaluation-sweeps": 2}
+SETTINGS |= {"n": 3, "planning-steps": 2, "max-steps": 9, "evaluation-sweeps": 2, "c": 1.7}
 WORLDS = {
     "slippery": lambda: parse_world("slip: 0.3\nstep_reward: -0.04\n\nS.G\n.X."),
     "maximization-bias": lambda: load_world("maximization-bias"),
     "gambler": lambda: load_world("gambler"),
     "slots": lambda: parse_arms("0.2, 0.5, 0.8"),
+    "testbed": lambda: NormalArms(0.3, 0.05),
 }
 CASES = [(name, world) for world, make in WORLDS.items() for name in ALGORITHMS if can_run(ALGORITHMS[name], make())]
+CASES = [(name, world) for name, world in CASES if world != "testbed" or name in (*BOOK_BANDITS, "ucb1")]
 ASSIGNMENT = re.compile(r"([\w(),]+) (←|−=) (.+?)(?:, (?:for|each) .*)?$")
 IN_WORDS = ("s ← start", "Model(s,a) ← r, s′", "π ← greedy")
 EQUATION = re.compile(rf"(?:^|: +)([-−+×/().,\de≈ ]+) = ({NUMBER})")
@@ -101,6 +105,10 @@ def check_words(reader, text):
     if found := re.match(rf"({NUMBER}) against ({NUMBER}): (\w+)", text):
         assert is_close(number(found[2]), evaluate(entry.line.code.split(" < ")[1], symbols))
         assert (found[3] == "explore") == (number(found[1]) < number(found[2]))
+    if entry.line.key in ("size", "baseline"):
+        assert is_close(numbers_in(text), symbols[entry.line.key]()), text
+    if found := re.match(rf"arm (\d+), chance ({NUMBER})", text):
+        assert is_close(symbols["π"]()[int(found[1]) - 1], number(found[2])), text
     if found := re.match(rf"Δ = ({NUMBER})", text):
         assert is_close(number(found[1]), np.abs(reader.end["V"] - reader.last_sweep["V"]).max())
 
@@ -170,7 +178,11 @@ def test_each_number_beside_the_pseudocode_is_the_value_of_the_symbol_in_its_pla
             shown = [number(text) for text in re.findall(f": ({NUMBER})", text)]
             assert shown and is_close(shown, values[0][: len(shown)], 3), text
         elif ":list}" in line.entry.line.numbers and values:
-            assert is_close(numbers_in(text.split(": ")[-1]), values[0], 2), text
+            assert is_close(numbers_in(text.split(": ")[-1]), np.ravel(values[0])[:LISTED], 2), text
+        elif found := re.match(rf"arm (\d+): ({NUMBER})$", text):
+            assert int(found[1]) - 1 == line.place[1] and is_close(number(found[2]), values[0].flat[line.place[1]]), (
+                text
+            )
         elif values and (found := re.search(rf": ({NUMBER})$", text)):
             assert is_close(number(found[1]), values[0]), text
         else:
@@ -305,7 +317,7 @@ def test_nothing_shows_as_a_question_mark_and_the_usual_digits_are_the_true_numb
             assert is_close(numbers_in(usual), numbers_in(exact), 3), usual
 
 
-@pytest.mark.parametrize("name", [name for name, world in CASES if world == "slippery"])
+@pytest.mark.parametrize("name", [name for name, world in CASES if world in ("slippery", "testbed")])
 def test_these_steps_reach_every_line_of_the_pseudocode(name):
     ran = {line.entry.line.key for case in CASES if case[0] == name for line in lines_of(steps_of(*case))}
     assert ran == {line.key for line in ALGORITHMS[name].pseudocode}

@@ -29,6 +29,7 @@ from worlds.errors import InputError
 from worlds.grid import Grid
 from worlds.mapfile import parse_map
 from worlds.slots import Slots
+from worlds.testbed import NormalArms
 
 SLIPPERY = parse_map("slip: 0.2\nstep_reward: -0.1\nS..S\n.#X.\n.C.G")
 
@@ -120,6 +121,8 @@ WORLDS = [
 @pytest.mark.parametrize("names", SETUPS, ids="+".join)
 def test_any_mix_of_rewinding_and_intervening_matches_a_straight_run(tmp_path, names, seed):
     world = WORLDS[seed % len(WORLDS)] if names[0] not in names_of(Strategy) else Slots((0.2, 0.5, 0.7))
+    if names[0] in names_of(Strategy) and ALGORITHMS[names[0]].runs_apart and seed % 4:
+        world = NormalArms(1.0, 0.1 * (seed % 2))
     walkers = [*LEARNERS, *names_of(Predictor)]
     agents = tuple(agent_named(name, {"max-steps": 15} if name in walkers else {}) for name in names)
     run = Run(Setup(world, agents, seed, same_moves=len(names) == 2 and names[0] in walkers))

@@ -22,6 +22,7 @@ from ui.drawing.views.registry import view_for
 from ui.drawing.viewstate import ViewState, touched
 from ui.panels.timeline import Timeline
 from worlds.slots import parse_arms
+from worlds.testbed import NormalArms
 
 WAYS = {UP: (0, -1), DOWN: (0, 1), RIGHT: (1, 0), LEFT: (-1, 0)}
 ARROWS = {UP: "↑", DOWN: "↓", RIGHT: "→", LEFT: "←"}
@@ -388,3 +389,32 @@ def test_draws_and_true_chances_are_at_their_heights_and_the_chances_are_secret_
     assert [row.height(dot.y) for dot in dots] == pytest.approx(row.record.first(Draws).draws)
     assert [row.height(points[1]) for points, _ in shapes(row.sketch, "line")] == pytest.approx([0.2, 0.5, 0.8])
     assert not shapes(Machines("thompson").sketch, "line")
+
+
+def heights_of_bars(sketch, colour):
+    """Each bar's height above the line at 0, which most share."""
+    ends = [(box[1], box[3]) for box, (fill, *_) in shapes(sketch, "rectangle") if fill == colour]
+    zero = max(np.ravel(ends), key=np.ravel(ends).tolist().count)
+    return np.array([2 * zero - top - bottom for top, bottom in ends])
+
+
+def test_on_the_testbed_a_bar_below_0_hangs_down_and_the_reward_and_the_truth_are_on_the_same_axis():
+    run = make_run("action-value", NormalArms(), settings={"epsilon": 0.5}, steps=60)
+    run.recorded_step()
+    sketch, tables = Picture(agent_of(run), true_chances=True).sketch, run.loop.tables()
+    axis = {mark.name: mark.y for mark in marks(sketch, "text") if mark.style[3] == "e"}
+    unit = axis["0"] - axis["1"]
+    assert tables["Q"].min() < 0 and heights_of_bars(sketch, LIGHT.positive) / unit == pytest.approx(tables["Q"][0])
+    assert [(axis["0"] - dot.y) / unit for dot in marks(sketch, "icon")] == pytest.approx(
+        [run.records[0].first(Pull).r]
+    )
+    levels = [(axis["0"] - points[1]) / unit for points, _ in shapes(sketch, "line")]
+    assert sorted(levels) == pytest.approx(sorted([0, *tables["true"][0]]))
+
+
+def test_the_gradient_bandit_shows_its_preferences_and_its_chances():
+    run = make_run("gradient", NormalArms(4.0), steps=60)
+    sketch, tables = Picture(agent_of(run)).sketch, run.loop.tables()
+    for colour, values in ((LIGHT.positive, tables["H"][0]), (LIGHT.success, tables["pi"][0])):
+        heights = heights_of_bars(sketch, colour)
+        assert heights / heights.max() == pytest.approx(values / values.max())

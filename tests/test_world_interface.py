@@ -13,6 +13,7 @@ from worlds.catalogue import BUILT_IN, load_world, world_from_plain
 from worlds.finite import RESTART, Outcome
 from worlds.slots import Slots, random_slots
 from worlds.table import OutcomeTable, tabulate
+from worlds.testbed import NormalArms
 
 DRAWS = 400
 
@@ -41,6 +42,7 @@ def random_table(seed):
 WORLDS = {
     **{name: partial(load_world, name) for name in (*BUILT_IN, "gym:FrozenLake", "gym:CliffWalkingSlippery")},
     "slots": partial(random_slots, 1),
+    "testbed": partial(NormalArms, 4.0, 0.01),
     "certain-slots": partial(Slots, (0.0, 1.0)),
     **{f"table-{seed}": partial(random_table, seed) for seed in range(12)},
 }

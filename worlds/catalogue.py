@@ -21,6 +21,7 @@ from worlds.tablecells import find_header
 from worlds.tablefile import parse_table
 from worlds.tableplain import table_from_plain
 from worlds.tabletext import MAX_TABLE_BYTES
+from worlds.testbed import NormalArms, read_testbed
 from worlds.textfile import read_text
 
 if TYPE_CHECKING:
@@ -116,6 +117,7 @@ def _from_text(parse: Callable[[str, str], World], plain: Mapping[str, object], 
 READERS: dict[str, Callable[[Mapping[str, object], str], World]] = {
     Grid.kind: partial(_from_text, parse_map),
     Slots.kind: partial(_from_text, lambda text, _: parse_arms(text)),
+    NormalArms.kind: lambda plain, _: read_testbed(plain),
     OutcomeTable.kind: table_from_plain,
 }
 

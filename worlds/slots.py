@@ -10,6 +10,7 @@ import numpy as np
 
 from worlds.errors import InputError, to_number
 from worlds.finite import Entries, Key, Outcome, Result, World
+from worlds.luck import Luck
 
 MAX_ARMS = 1000
 
@@ -25,7 +26,11 @@ class Slots(World):
 
     size = 1
     starts = (0,)
-    largest_rewards = (0.0, 1.0)
+    drift = 0.0  # the deviation of each arm's wandering in a pull
+
+    @property
+    def largest_rewards(self) -> tuple[float, float]:
+        return 0.0, 1.0
 
     @cached_property
     def actions(self) -> list[str]:
@@ -33,7 +38,15 @@ class Slots(World):
 
     @cached_property
     def offered(self) -> np.ndarray:
-        return np.ones((1, len(self.chances)), bool)
+        return np.ones((1, len(self.actions)), bool)
+
+    def first_means(self, runs: int, luck: Luck) -> np.ndarray:
+        """[run, arm] → what it pays on average, at the start."""
+        return np.tile(self.chances, (runs, 1))
+
+    def pay(self, means: np.ndarray, luck: Luck) -> np.ndarray:
+        """A reward from an arm with each of these means."""
+        return (luck.random_sample(means.shape) < means).astype(int)
 
     def row(self, s: int, a: int) -> list[Outcome]:
         both = Outcome(self.chances[a], 0, 1.0, True), Outcome(1 - self.chances[a], 0, 0.0, True)

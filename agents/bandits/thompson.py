@@ -17,6 +17,9 @@ class Thompson(Strategy):
         PULL,
         UPDATE,
     )
+    needs_wins = True
+
+    random: "np.random.RandomState"
 
     def choose(self) -> np.ndarray:
         losses = self.pulls - self.wins  # the pretend pull does not count here

@@ -15,6 +15,7 @@ from training.engine.fingerprints import fingerprint, matches
 from training.engine.jobs import Job
 from training.engine.learning import Learning
 from training.engine.loop import ReplayDiffers
+from training.engine.pulling import TRUE_MEANS, true_means
 from training.engine.run import Run
 from training.engine.sheets import Numbers, Tables, Traces
 from training.formats.files import replacing
@@ -24,6 +25,7 @@ from training.formats.result_folder import ResultFolder
 from worlds.finite import World
 from worlds.names import protect
 from worlds.slots import Slots
+from worlds.testbed import NormalArms
 
 Rows = Iterable[Sequence[Any]]
 COLUMN_BY_ROLE = {"values": "value", "counts": "count", "traces": "trace"}
@@ -37,9 +39,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
 def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
     """Each table of numbers, with its header, under the name of its file."""
     if isinstance(world, Slots):
-        pulls, wins = (tables[name][0].astype(int).tolist() for name in ("pulls", "wins"))
-        rows = zip(world.actions, world.chances, pulls, wins, tables["mean"][0].tolist())
-        return {"arms": [("arm", "probability", "pulls", "wins", "mean"), *rows]}
+        return {"arms": _rows_by_arm(world, tables)}
     files: dict[str, Rows] = {}
     best = tables.chosen if tables.estimate.table.by == "pair" else None  # a predictor's policy is given, not best
     for sheet in tables.sheets:
@@ -53,6 +53,16 @@ def table_rows(world: World, tables: Tables) -> dict[str, Rows]:
             else:
                 files[name] = _rows_by_state(world, COLUMN_BY_ROLE[sheet.table.role], array, best)
     return files
+
+
+def _rows_by_arm(slots: Slots, tables: Tables) -> Rows:
+    """The truth, and then the strategy's tables, with its estimate last."""
+    truth, whole = ("true_mean", ["pulls"]) if isinstance(slots, NormalArms) else ("probability", ["pulls", "wins"])
+    columns = {"arm": slots.actions, truth: true_means(slots, tables).tolist()}
+    estimate, *others = (sheet.table.attribute for sheet in tables.numbers if sheet.table != TRUE_MEANS)
+    for name in (*others, estimate):
+        columns[name.lower()] = tables[name][0].astype(int if name in whole else float).tolist()
+    return [list(columns), *zip(*columns.values())]
 
 
 def _rows_by_pair(world: World, array: np.ndarray) -> Rows:
