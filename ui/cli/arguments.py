@@ -1,6 +1,6 @@
 """The command line's grammar. The settings' flags come from the agents' own descriptions."""
 
-from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -11,6 +11,7 @@ from training.engine.setup import SEED
 from training.students.foreign import OWN_SEEDS
 from ui import VERSION
 from worlds.errors import InputError, nearest
+from worlds.testbed import ARM_MEAN_HELP, DRIFT_HELP, TESTBED
 
 COMMANDS = {
     "list": "name the worlds, the agents and their settings",
@@ -33,7 +34,7 @@ class _Parser(ArgumentParser):
 
 class _Collect(Action):
     def __call__(self, parser: ArgumentParser, namespace: Namespace, value: Any, flag: str | None = None) -> None:
-        namespace.settings = {**namespace.settings, str(flag).removeprefix("--"): value}
+        setattr(namespace, self.dest, {**getattr(namespace, self.dest), str(flag).removeprefix("--"): value})
 
 
 def _whole(name: str, low: int, high: int) -> Callable[[str], Any]:
@@ -50,7 +51,7 @@ def parse(argv: list[str]) -> Namespace:
     command = argv[0] if argv and argv[0] in COMMANDS else None
     listed = "\n".join(f"  {name:<9}{text}" for name, text in COMMANDS.items())
     parser = _Parser(f"tracemaze {command or ''}".strip(), allow_abbrev=False, description=COMMANDS.get(command or ""))
-    parser.set_defaults(command=command, settings={}, save=None, log_steps=False, no_episodes=False)
+    parser.set_defaults(command=command, settings={}, testbed={}, save=None, log_steps=False, no_episodes=False)
     add = parser.add_argument
 
     def count(name: str, text: str, default: int | None = None, low: int = 1, high: int = 10**12) -> None:
@@ -72,7 +73,13 @@ def parse(argv: list[str]) -> Namespace:
     if command in (None, "train", "solve", "compare"):
         add("--world", help="a built-in world, a file with a map or a table, or gym:TASK (maze)")
     if command in (None, "train", "bandit"):
-        add("--arms", help="each arm's probability, as in 0.1,0.5,0.9, or a number of random arms (10)")
+        add(
+            "--arms",
+            type=str.lower,
+            help=f"each arm's probability, as in 0.1,0.5,0.9; a number of random arms (10); or {TESTBED}, the book's",
+        )
+        add("--arm-mean", action=_Collect, dest="testbed", metavar="X", help=f"{ARM_MEAN_HELP} (0)")
+        add("--drift", action=_Collect, dest="testbed", metavar="X", help=f"{DRIFT_HELP} (0)")
     if command in ("bandit", "compare"):
         add("--agent", action="append", help="an agent's name; may be repeated")
     elif command in (None, "train", "solve", "export"):
@@ -96,6 +103,7 @@ def parse(argv: list[str]) -> Namespace:
     if command == "bandit":
         count("steps", "pulls in each run", 1000, high=1_000_000)
         count("runs", "runs to average over", 200, high=100_000)
+        add("--vary", action="append", default=[], metavar="NAME=V1,V2", help="a setting's values; may be repeated")
     if command == "compare":
         add("--vary", action="append", default=[], metavar="NAME=V1,V2", help="a setting's values; up to two settings")
         count("runs", "seeds for each curve", 30, high=100_000)
@@ -110,7 +118,7 @@ def parse(argv: list[str]) -> Namespace:
     if command not in ("list", "export"):
         group = parser.add_argument_group("settings (`list` says which agent has which)")
         for name, setting in sorted(SETTINGS.items()):
-            group.add_argument(f"--{name}", action=_Collect, default=SUPPRESS, metavar="X", help=setting.help)
+            group.add_argument(f"--{name}", action=_Collect, dest="settings", metavar="X", help=setting.help)
 
     arguments, unknown = parser.parse_known_args(_negatives_attached(argv[bool(command) :]))
     if command is None and arguments.file and not arguments.file.suffix and not arguments.file.exists():
@@ -120,6 +128,8 @@ def parse(argv: list[str]) -> Namespace:
     if unknown:
         flags = [flag for flag in parser._option_string_actions if flag.startswith("--")]
         raise InputError(f"{parser.prog} does not take {unknown[0]}. {nearest(unknown[0].split('=')[0], flags)}")
+    if arguments.testbed and arguments.arms != TESTBED:
+        raise InputError(f"--{next(iter(arguments.testbed))} needs --arms {TESTBED}.")
     return arguments
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from contextlib import AbstractContextManager, closing, nullcontext
 
 from agents.bandits.base import Strategy
+from training.analysis.comparison import parse_values
 from training.engine.jobs import Job, T, finish
 from training.engine.setup import DEFAULT_SEED, AgentSpec, Setup
 from training.formats.policyfile import with_policy_read
@@ -15,6 +16,7 @@ from worlds.catalogue import load_world
 from worlds.errors import InputError
 from worlds.finite import World
 from worlds.slots import Slots, parse_arms, random_slots
+from worlds.testbed import TESTBED, read_testbed
 
 
 def seed_of(arguments: Namespace) -> int:
@@ -22,13 +24,29 @@ def seed_of(arguments: Namespace) -> int:
 
 
 def slots_of(arguments: Namespace) -> Slots:
+    if arguments.arms == TESTBED:
+        return read_testbed(arguments.testbed)
     seed = seed_of(arguments)
     return random_slots(seed) if arguments.arms is None else parse_arms(arguments.arms, seed)
 
 
+def varied_of(arguments: Namespace) -> dict[str, list[str]]:
+    """The values that --vary gives each setting."""
+    vary: dict[str, list[str]] = {}
+    for text in arguments.vary:
+        name, equals, values = text.partition("=")
+        name = name.strip().lstrip("-").replace("_", "-")
+        if not equals or name in vary or name in arguments.settings:
+            raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
+        vary[name] = parse_values(name, values)
+    return vary
+
+
 def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | None = None) -> Setup:
     arms = getattr(arguments, "arms", None)
-    algorithm = find_agent(arguments.agent or (agent if arms is None else "epsilon-greedy"))
+    if arms is not None:
+        agent = "action-value" if arguments.arms == TESTBED else "epsilon-greedy"
+    algorithm = find_agent(arguments.agent or agent)
     plays_slots = issubclass(algorithm, Strategy)
     if (arguments.world or world) if plays_slots else arms is not None:
         needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"

@@ -70,10 +70,14 @@ def _run(arguments: Namespace) -> int:
         list_all()
     elif command == "check":
         return _check(arguments)
-    elif command in ("bandit", "compare"):
-        from ui.cli import experiments
+    elif command == "bandit":
+        from ui.cli.bandit import bandit
 
-        getattr(experiments, command)(arguments)
+        bandit(arguments)
+    elif command == "compare":
+        from ui.cli.experiments import compare
+
+        compare(arguments)
     else:
         from ui.cli import runs
 

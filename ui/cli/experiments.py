@@ -1,62 +1,20 @@
-"""The commands that average many runs: bandit and compare."""
+"""The `compare` command."""
 
 from argparse import Namespace
 
-from agents.bandits.base import Strategy
-from agents.registry import names_of
-from training.analysis.bandit_runs import BanditCurves, play_bandit
-from training.analysis.comparison import Comparison, parse_values
+from training.analysis.comparison import Comparison
 from training.formats.policyfile import with_policy_read
 from training.formats.result_folder import ResultFolder
 from training.formats.results import curve_rows, write_csv
 from training.students.loading import agents_sharing
-from ui.cli.common import out_folder, report_files, seed_of, slots_of, with_progress
-from ui.drawing.curves import bandit_charts, comparison_charts, heat_maps
+from ui.cli.common import out_folder, report_files, seed_of, varied_of, with_progress
+from ui.drawing.curves import comparison_charts, heat_maps
 from ui.text.numbers import counted, precise
 from worlds.catalogue import load_world
-from worlds.errors import InputError
-
-
-def bandit(arguments: Namespace) -> None:
-    slots, strategies = slots_of(arguments), names_of(Strategy)
-    for name in arguments.agent or ():
-        if name not in strategies:
-            raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(strategies)}.")
-    agents, seed = agents_sharing(arguments.agent or strategies, arguments.settings, slots), seed_of(arguments)
-    with out_folder(arguments, ["bandit.csv", "bandit.png"]) as out:
-        results = {
-            spec.algorithm.name: with_progress(play_bandit(spec, slots, arguments.steps, arguments.runs, seed))
-            for spec in agents
-        }
-        if out:
-            _write_bandit(results, out)
-    chances = ", ".join([f"{chance:.3g}" for chance in slots.chances[:12]] + ["…"] * (len(slots.chances) > 12))
-    print(f"{counted(arguments.runs, 'run')} of {counted(arguments.steps, 'pull')} on the arms {chances}")
-    for name, curves in results.items():
-        print(f"  {name:<18}regret {curves.regret[-1]:<9.1f}best arm on the last pull {curves.best_arm_share[-1]:.0%}")
-    report_files(out)
-
-
-def _write_bandit(results: dict[str, BanditCurves], out: ResultFolder) -> None:
-    from ui.drawing.export import charts_figure, save_figure
-
-    rows = (
-        (name, step, *numbers)
-        for name, curves in results.items()
-        for step, numbers in enumerate(zip(*(column.tolist() for column in curves)), 1)
-    )
-    write_csv(out.path("bandit.csv"), [("agent", "step", *BanditCurves._fields), *rows])
-    save_figure(charts_figure(bandit_charts(results)), out.path("bandit.png"))
 
 
 def compare(arguments: Namespace) -> None:
-    vary: dict[str, list[str]] = {}
-    for text in arguments.vary:
-        name, equals, values = text.partition("=")
-        name = name.strip().lstrip("-").replace("_", "-")
-        if not equals or name in vary or name in arguments.settings:
-            raise InputError(f"Vary a setting once, as in --vary lambda=0,0.5,0.9; not {text}.")
-        vary[name] = parse_values(name, values)
+    vary = varied_of(arguments)
     world = load_world(arguments.world or "maze")
     agents = agents_sharing(arguments.agent or ["sarsa-lambda"], with_policy_read(arguments.settings, world), world)
     comparison = Comparison(world, agents, vary, arguments.runs, arguments.episodes, seed_of(arguments))

@@ -1,0 +1,98 @@
+"""The `bandit` command."""
+
+from argparse import Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
+from math import prod
+
+from agents.bandits.base import Strategy
+from agents.bandits.book import BookStrategy
+from agents.registry import ALGORITHMS
+from training.analysis.bandit_runs import BanditCurves, play_bandit
+from training.engine.setup import AgentSpec, require_settings
+from training.formats.results import write_csv
+from training.students.loading import agents_sharing
+from ui.cli.common import out_folder, report_files, seed_of, slots_of, varied_of, with_progress
+from ui.drawing.curves import bandit_charts
+from ui.text.numbers import counted
+from worlds.errors import InputError
+from worlds.slots import Slots
+from worlds.testbed import NormalArms
+
+MAX_CURVES, MAX_POINTS = 200, 8_000_000
+
+Varied = Mapping[str, Sequence[str]]
+Results = Sequence[tuple[AgentSpec, BanditCurves]]
+
+
+def bandit(arguments: Namespace) -> None:
+    slots, vary, steps, runs = slots_of(arguments), varied_of(arguments), arguments.steps, arguments.runs
+    agents = agents_sharing(_strategies(arguments.agent, slots), arguments.settings, slots)
+    variants = _variants(agents, vary, steps)
+    with out_folder(arguments, ["bandit.csv", "bandit.png"]) as out:
+        results = [
+            (spec, with_progress(play_bandit(spec, slots, steps, runs, seed_of(arguments)))) for spec in variants
+        ]
+        labelled = {_label(spec, vary): curves for spec, curves in results}
+        if out:
+            from ui.drawing.export import charts_figure, save_figure
+
+            write_csv(out.path("bandit.csv"), _rows(results, vary))
+            save_figure(charts_figure(bandit_charts(labelled)), out.path("bandit.png"))
+
+    print(f"{counted(runs, 'run')} of {counted(steps, 'pull')} on the {_described(slots)}")
+    width = max(16, *map(len, labelled)) + 2
+    for label, curves in labelled.items():
+        last = f"best arm on the last pull {curves.best_arm_share[-1]:.0%}"
+        print(f"  {label:<{width}}regret {curves.regret[-1]:<8.1f} {last}")
+    report_files(out)
+
+
+def _strategies(chosen: Sequence[str] | None, slots: Slots) -> Sequence[str]:
+    """If none is chosen: the book's for the testbed, and otherwise the tutorial's."""
+    known = {name: algorithm for name, algorithm in ALGORITHMS.items() if issubclass(algorithm, Strategy)}
+    for name in chosen or ():
+        if name not in known:
+            raise InputError(f"{name} is not a bandit strategy. Choose from: {', '.join(known)}.")
+        known[name].check_arms(slots)
+    return chosen or [name for name in known if issubclass(known[name], BookStrategy) == isinstance(slots, NormalArms)]
+
+
+def _variants(agents: Sequence[AgentSpec], vary: Varied, steps: int) -> list[AgentSpec]:
+    """Each agent, with every choice of those varied settings that it has."""
+    require_settings(agents, vary)
+    choices = [
+        {
+            n: dict.fromkeys(map(spec.algorithm.setting(n).read, texts))
+            for n, texts in vary.items()
+            if n in spec.settings
+        }
+        for spec in agents
+    ]
+    count = sum(prod(map(len, own.values())) for own in choices)
+    if count > MAX_CURVES or count * steps > MAX_POINTS:
+        limits = f"{MAX_CURVES} curves and {MAX_POINTS:,} points"
+        raise InputError(f"That makes {count:,} curves of {counted(steps, 'pull')}, and the limits are {limits}.")
+    return [
+        spec.changed(dict(zip(own, values))) for spec, own in zip(agents, choices) for values in product(*own.values())
+    ]
+
+
+def _label(spec: AgentSpec, vary: Varied) -> str:
+    own = [f"{spec.algorithm.setting(name).symbol} {spec.settings[name]}" for name in vary if name in spec.settings]
+    return ", ".join([spec.algorithm.name, *(text.removesuffix(".0") for text in own)])
+
+
+def _described(slots: Slots) -> str:
+    if isinstance(slots, NormalArms):
+        return slots.text
+    first = ", ".join(f"{chance:.3g}" for chance in slots.chances[:12])
+    return f"arms {first}, …" if len(slots.chances) > 12 else f"arms {first}"
+
+
+def _rows(results: Results, vary: Varied) -> Iterator[Sequence[object]]:
+    yield "agent", *(name.replace("-", "_") for name in vary), "step", *BanditCurves._fields
+    for spec, curves in results:
+        names = spec.algorithm.name, *(spec.settings.get(name, "") for name in vary)
+        for step, numbers in enumerate(zip(*(column.tolist() for column in curves)), 1):
+            yield *names, step, *numbers
