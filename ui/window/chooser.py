@@ -6,6 +6,8 @@ from functools import partial
 
 import ttkbootstrap as ttk
 
+from agents.bandits.action_value import ActionValue
+from agents.bandits.base import Strategy
 from agents.description import Algorithm
 from agents.learners.base import Learner
 from agents.registry import ALGORITHMS, FAMILIES, family_of
@@ -30,6 +32,7 @@ from ui.window.switcher import Switcher
 from worlds.catalogue import BUILT_IN, load_world
 from worlds.finite import World
 from worlds.slots import Slots, parse_arms, random_slots
+from worlds.testbed import ARM_MEAN_HELP, DRIFT_HELP, TESTBED, NormalArms, read_testbed
 
 SLOT_MACHINES, GYMNASIUM = "slot machines", "A Gymnasium task…"
 LARGE = 16_000  # pairs from which starting a run may take long enough to notice
@@ -89,7 +92,7 @@ class SetupChooser:
             group: [name for name, entry in BUILT_IN.items() if entry.group == group] for group in (first, *others)
         }
         groups = [Group(names[first]), *(Group(names[group], group) for group in others)]
-        return [*groups, Group([SLOT_MACHINES, GYMNASIUM]), Group(list(self.own_worlds)[-10:])]
+        return [*groups, Group([SLOT_MACHINES, TESTBED, GYMNASIUM]), Group(list(self.own_worlds)[-10:])]
 
     def _agents(self) -> list[Group]:
         built_in = ALGORITHMS.values()
@@ -154,10 +157,11 @@ class SetupChooser:
 
     def use_world(self, world: World, then: Callable[[], object] | None = None) -> None:
         setup = self.current()
-        if all(can_run(spec.algorithm, world) for spec in setup.agents):
+        if all(_suits(spec.algorithm, world) for spec in setup.agents):
             setup = replace(setup, world=world, agents=tuple(spec.moved(setup.world, world) for spec in setup.agents))
         else:
-            algorithm = next(algorithm for algorithm in ALGORITHMS.values() if can_run(algorithm, world))
+            able = (algorithm for algorithm in ALGORITHMS.values() if can_run(algorithm, world))
+            algorithm = ActionValue if isinstance(world, NormalArms) else next(able)
             setup = Setup(world, (AgentSpec.of(algorithm, {}, world),), setup.seed)
         self.restart(setup, then or partial(self.messages.say, _summary(world)), new_world=True)
 
@@ -174,6 +178,8 @@ class SetupChooser:
         self.commands.home().focus_set()
         if name == SLOT_MACHINES:
             self.use_world(random_slots(self.current().seed))
+        elif name == TESTBED:
+            self.use_world(NormalArms())
         elif name == GYMNASIUM:
             field = Field("task", "Task", "Taxi", "One with a transition table, such as FrozenLake8x8 or CliffWalking.")
             Form(
@@ -228,6 +234,13 @@ class SetupChooser:
 
     def ask_arms(self) -> None:
         assert self.slots
+        if isinstance(self.slots, NormalArms):
+            fields = [
+                Field("arm-mean", "Arm mean", f"{self.slots.mean:g}", ARM_MEAN_HELP),
+                Field("drift", "Drift", f"{self.slots.drift:g}", DRIFT_HELP),
+            ]
+            Form(self.commands.root, "Testbed", fields, lambda typed: self.use_world(read_testbed(typed)))
+            return
         chances = self.slots.chances
         shown = ", ".join(f"{chance:.3g}" for chance in chances) if self.viewing.true_chances else len(chances)
         field = Field(
@@ -239,5 +252,11 @@ class SetupChooser:
         )
 
 
+def _suits(algorithm: type[Algorithm], world: World) -> bool:
+    return can_run(algorithm, world) and (not issubclass(algorithm, Strategy) or algorithm.can_play(world))
+
+
 def _summary(world: World) -> str:
+    if isinstance(world, NormalArms):
+        return "Book section 2.3: ten arms with normal rewards, which the seed draws."
     return BUILT_IN[world.name].summary if world.name in BUILT_IN else ""
