@@ -23,6 +23,7 @@ class Setting:
     choices: tuple[str, ...] = ()
     live: bool = True  # whether it can change in the middle of a run
     in_form: bool = True  # whether the window's Settings form has it, or else a control of its own
+    advanced: bool = False  # whether it has no slider, and goes unmentioned at its default
 
     @property
     def attribute(self) -> str:
@@ -53,6 +54,7 @@ class Setting:
 
 DELTA_KEY = "delta"  # a note with this key gives an error: s, a and delta
 UPDATE_KEY = "update"  # writes that no note follows are put down to the line with this key
+STEP_SIZE_KEY = "step_size"  # a note with this key gives the `alpha` of the lines after it
 
 
 @dataclass(frozen=True)
@@ -84,14 +86,16 @@ class Table:
     traces:          a TraceTable, or any mapping table[s, a]
     model:           a dict, table[s, a] = s, a, r, s′, …
     pending:         a queue of (s, a, r)
-    policy:          an array [s, a]; or a method, which returns a function from a row of the first table to its chances
+    queue:           a dict, table[s, a] = its priority
+    policy:          an array [s, a]; or a method, which returns a function from a state's row of the first table
+                     by pair to its chances
 
     The first table is the agent's estimate, which the picture of the world shows.
     """
 
     attribute: str
     title: str
-    role: Literal["values", "counts", "traces", "model", "pending", "policy"] = "values"
+    role: Literal["values", "counts", "traces", "model", "pending", "queue", "policy"] = "values"
     by: Literal["pair", "state"] = "pair"
     shown: bool = True  # whether it has a panel
     caption: str = ""  # a line under the panel
@@ -125,6 +129,7 @@ class Algorithm:
     events: ClassVar[dict[str, str]] = {}  # counters that a breakpoint can watch: attribute → what it counts
     keeps_to_itself: ClassVar[tuple[str, ...]] = ()  # kinds of breakpoint that it gives nothing to go on
     derived: ClassVar[tuple[str, ...]] = ()  # attributes that follow from the world or the rest, and are not saved
+    added_later: ClassVar[State] = {}  # attributes that older saved states lack, with their values in those
     repeats_itself: ClassVar[bool] = True  # whether a replay is sure to give the same run
 
     def __init__(self, settings: Mapping[str, Value]) -> None:
@@ -157,10 +162,18 @@ class Algorithm:
             defaults["gamma"] = world.gamma
         return defaults | {name: cls.setting(name).read(value) for name, value in given.items()}
 
+    @classmethod
+    def pseudocode_for(cls, settings: Mapping[str, Value]) -> tuple[Line, ...]:
+        """The lines that run under these settings."""
+        return cls.pseudocode
+
     @property
     def initial_value(self) -> float:
         """Of every entry in its tables of values."""
         return 0.0
+
+    def initial_value_of(self, table: Table) -> float:
+        return self.initial_value
 
     def current_settings(self) -> dict[str, Value]:
         return {setting.name: getattr(self, setting.attribute) for setting in self.settings}
@@ -190,7 +203,8 @@ class Algorithm:
 
     def restore(self, state: State | Opaque) -> None:
         assert not isinstance(state, Opaque)
-        restore_attributes(self, self._saved(), state)
+        defaults: State = {setting.attribute: setting.default for setting in self.settings if setting.advanced}
+        restore_attributes(self, self._saved(), defaults | self.added_later | state)
 
     def plain_state(self) -> State | None:
         """For an agent whose `state` is opaque: the same as plain data, if it can be had."""

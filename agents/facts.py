@@ -18,6 +18,8 @@ class Reason(StrEnum):
     GREEDY = "greedy"
     TIED = "tied"
     POLICY = "policy"  # drawn from a policy that the agent was given
+    LIKELIEST = "likeliest"  # drawn by softmax, and one of the best
+    UNLIKELY = "unlikely"  # drawn by softmax, and not one of the best
     DRIVEN = "driven"
     COPIED = "copied"  # from the other agent
     UNKNOWN = "unknown"  # someone else's code chose it
@@ -107,6 +109,7 @@ class Credit(Fact):
 
     step: float
     traces: Mapping[Place, float]
+    of: str = ""  # the name of these traces, if they are not the agent's first
 
 
 class Term(NamedTuple):

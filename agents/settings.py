@@ -1,8 +1,9 @@
 """The settings that several algorithms share."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
-from agents.description import Setting
+from agents.description import Setting, Value
 
 ALPHA = Setting("alpha", "α", 0.1, "Step size: how far a value moves toward its target.")
 GAMMA = Setting("gamma", "γ", 0.9, "Discount: what a reward one step later is worth now.")
@@ -25,3 +26,29 @@ MAX_STEPS = Setting(
     "max-steps", "max steps", 0, "Cut an episode off after this many steps; 0 means 100 × states, at least 10,000.",
     high=1e9, live=False,
 )  # fmt: skip
+EPSILON_DECAY = Setting("epsilon-decay", "ε decay", 1.0, "After each episode, ε is multiplied by this.", advanced=True)
+EPSILON_MIN = Setting("epsilon-min", "least ε", 0.0, "The decay of ε stops here.", advanced=True)
+EXPLORE = Setting(
+    "explore", "explore", "epsilon-greedy", "softmax draws actions in proportion to exp(Q / T), and ignores ε.",
+    choices=("epsilon-greedy", "softmax"), advanced=True,
+)  # fmt: skip
+TEMPERATURE = Setting(
+    "temperature", "T", 1.0, "The T of softmax: high is nearly random, and 0 is greedy.", high=1e9, advanced=True
+)
+STEP_SIZE = Setting(
+    "step-size", "step size", "constant", "constant uses α. average uses 1 / the number of visits.",
+    choices=("constant", "average"), live=False, advanced=True,
+)  # fmt: skip
+
+
+def explores_by_softmax(settings: Mapping[str, Value]) -> bool:
+    return settings.get(EXPLORE.name) == "softmax"
+
+
+def averages(settings: Mapping[str, Value]) -> bool:
+    return settings.get(STEP_SIZE.name) == "average"
+
+
+def is_ignored(name: str, settings: Mapping[str, Value]) -> bool:
+    """Whether another setting leaves this one with no effect."""
+    return (name == ALPHA.name and averages(settings)) or (name == EPSILON.name and explores_by_softmax(settings))

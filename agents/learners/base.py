@@ -10,7 +10,9 @@ import numpy as np
 
 from agents.description import Algorithm, Line, Setting, Table, Value
 from agents.facts import Reason
+from agents.learners.softmax import draw
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
+from agents.state import State
 from worlds.finite import World
 
 EXPLORED, GREEDY, TIED = Reason.EXPLORED, Reason.GREEDY, Reason.TIED
@@ -55,6 +57,7 @@ class Learner(Algorithm):
     settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS)
     tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, POLICY)
     derived: ClassVar[tuple[str, ...]] = ("offers",)
+    added_later: ClassVar[State] = {"updates": 0}
     on_policy: ClassVar[bool] = True  # whether it learns the ε-greedy policy's values, or else Q*
     needs_next_action: ClassVar[bool] = True  # whether a′ is chosen before the update
     needs_last_action: ClassVar[bool] = False  # whether a′ is needed when an episode is cut off, if not otherwise
@@ -70,6 +73,7 @@ class Learner(Algorithm):
     epsilon: float
     initial_q: float
     max_steps: int
+    by_softmax = False
 
     def __init__(
         self, states: int, settings: Mapping[str, Value], seed: int = 0, actions: int = 4, offers: Offers | None = None
@@ -77,6 +81,7 @@ class Learner(Algorithm):
         super().__init__(settings)
         self.random = Random(f"agent {seed}").random  # the only method whose stream Python keeps stable
         self.reason = GREEDY  # why the last action was chosen
+        self.updates = 0  # so far: the run keeps it at `updates_in` its steps, whenever anyone can read it
         self.actions, self.offers = actions, offers or {}
         self.begin_estimate(states)
         self.prepare()
@@ -108,6 +113,8 @@ class Learner(Algorithm):
 
     def choose(self, s: int) -> int:
         """ε-greedy, with ties broken at random."""
+        if self.by_softmax:
+            return self.draw(self.Q[s])
         if self.random() < self.epsilon:
             self.reason = EXPLORED
             if s in self.offers:
@@ -120,6 +127,15 @@ class Learner(Algorithm):
             return values.index(best)
         self.reason = TIED
         return self.best_action(values)
+
+    def draw(self, values: Sequence[float]) -> int:
+        """An action, with the chances that `policy` gives it."""
+        a = draw(self.policy()(values), self.random)
+        self.reason = Reason.LIKELIEST if values[a] == max(values) else Reason.UNLIKELY
+        return a
+
+    def actions_of(self, s: int) -> Sequence[int]:
+        return self.offers.get(s, range(self.actions))
 
     def policy(self) -> Callable[[Sequence[float]], list[float]]:
         """From a state's values to each action's chance."""
@@ -148,6 +164,20 @@ class Learner(Algorithm):
         if self.note:
             self.note("update", q=q, delta=delta, new_q=self.Q[s][a])
 
+    def updates_in(self, steps: int) -> int:
+        """How many it has made in this many real steps: one for each, plus each planning update."""
+        return steps
+
+    @property
+    def largest_bonus(self) -> float:
+        """The most that it adds to a reward of its own accord."""
+        return 0.0
+
+    @classmethod
+    def lasting_epsilon(cls, settings: Mapping[str, Value]) -> float:
+        """The ε of the policy whose values it is after in the end. At 0 those are the optimal ones."""
+        return float(settings["epsilon"]) if cls.on_policy else 0.0
+
     def values_around(self, s: int, a: int, s2: int, a2: int) -> tuple[float, float, bool]:
         """For the forward view: a step's own value, the one that it looks ahead to, and whether a return ends there."""
         if self.on_policy:
@@ -161,6 +191,11 @@ class Learner(Algorithm):
     def stand_in(self, world: World) -> None:
         self.offers = offers_of(world)
 
+    def place_after_edit(self, s: int, a: int, new_number: Mapping[int, int] | None) -> int | None:
+        """The number that a pair's state has since the map was edited, if the pair is still there."""
+        now = s if new_number is None else new_number.get(s)
+        return now if now is not None and a in self.actions_of(now) else None
+
     def move_to(self, world: World, new_number: Mapping[int, int] | None) -> None:
         """Keep what was learned when the map is edited. `new_number` is given if it was resized."""
         before = self.offers
@@ -168,7 +203,7 @@ class Learner(Algorithm):
         if new_number is None and self.offers == before:
             return
         numbers = new_number if new_number is not None else {s: s for s in range(world.size)}
-        for attribute in (table.attribute for table in self.tables if table.role == "values"):
+        for attribute in (table.attribute for table in self.tables if (table.role, table.by) == ("values", "pair")):
             old, new = getattr(self, attribute), self.new_table(world.size)
             for was, now in numbers.items():
                 new[now] = [fresh if LACKING in (q, fresh) else q for q, fresh in zip(old[was], new[now])]

@@ -1,13 +1,16 @@
 """Double Q-learning: one table picks the action and the other values it. Sutton and Barto, section 6.7."""
 
 from agents.description import Line, Table
-from agents.learners.base import BEGIN, CHOOSE, MOVE, TD_NUMBERS, UPDATE, Learner
+from agents.learners.base import BEGIN, CHOOSE, MOVE, TD_NUMBERS, UPDATE
+from agents.learners.tunable import EXPLORING, Tunable
+from agents.settings import STEP_SIZE
 
 
-class DoubleQ(Learner):
+class DoubleQ(Tunable):
     name = "double-q"
     title = "Double Q-learning"
     summary = "Two tables check each other, so that lucky values are not mistaken for the best."
+    settings = (*Tunable.settings, STEP_SIZE, *EXPLORING)
     tables = (Table("Q", "Mean of Q₁ and Q₂", shown=False), Table("Q1", "Q₁"), Table("Q2", "Q₂"))
     on_policy = False
     needs_next_action = False
@@ -34,6 +37,7 @@ class DoubleQ(Learner):
         delta = r + self.gamma * next_q - A[s][a]
         if self.note:
             self.note("delta", s=s, a=a, r=r, next_q=next_q, q=A[s][a], delta=delta, table=table)
-        A[s][a] += self.alpha * delta
+        alpha = self.count_visit(s, a, table) if self.averages else self.alpha
+        A[s][a] += alpha * delta
         self.Q[s][a] = (A[s][a] + B[s][a]) / 2  # the mean ranks actions as the sum does
         return delta

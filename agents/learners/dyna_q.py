@@ -1,16 +1,21 @@
 """Dyna-Q: Q-learning, plus the same update on remembered steps. Sutton and Barto, section 8.2."""
 
 from collections.abc import Mapping
+from typing import ClassVar, TypeVar
 
 from agents.description import Line, Setting, Table
 from agents.facts import Imagined
 from agents.learners.base import Q_TABLE, UPDATE
 from agents.learners.q_learning import QLearning
+from agents.learners.tunable import EXPLORING
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
 from agents.state import Opaque, State
 from worlds.finite import World
 
 PLANNING_STEPS = Setting("planning-steps", "planning", 20, "Imagined updates after each real step.", high=1000)
+MODEL = Table("model", "Model: s′ and r", "model")
+REMEMBER = Line("remember", "Model(s,a) ← r, s′", "{known} known")
+T = TypeVar("T")
 Memory = tuple[int, int, float, int, bool, int]  # s, a, r, s′, whether s′ is terminal, and its place in the list
 
 
@@ -18,19 +23,24 @@ class DynaQ(QLearning):
     name = "dyna-q"
     title = "Dyna-Q"
     summary = "Q-learning that also replays remembered steps between the real ones."
-    settings = (ALPHA, GAMMA, EPSILON, PLANNING_STEPS, INITIAL_Q, MAX_STEPS)
-    tables = (Q_TABLE, Table("model", "Model: s′ and r", "model"))
+    settings = (ALPHA, GAMMA, EPSILON, PLANNING_STEPS, INITIAL_Q, MAX_STEPS, *EXPLORING)
+    tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, MODEL)
     derived = (*QLearning.derived, "memories")
+    added_later = QLearning.added_later | {"planned": 0}
     updates_are_random = True
     pseudocode = (
         *QLearning.pseudocode,
-        Line("remember", "Model(s,a) ← r, s′", "{known} known"),
+        REMEMBER,
         Line("plan", "repeat: update a remembered pair", "{s:cell} {a:action}: " + UPDATE.numbers),
     )
 
     planning_steps: int
 
     def prepare(self) -> None:
+        self.planned = 0  # updates on remembered steps, so far
+        self.clear_model()
+
+    def clear_model(self) -> None:
         self.model: dict[tuple[int, int], Memory] = {}
         self.memories: list[Memory] = []  # the model's values, in a form that can be drawn from
 
@@ -61,7 +71,11 @@ class DynaQ(QLearning):
                 note("plan", Imagined(s, a, r, s2, terminal, delta))
             if abs(delta) > abs(largest):
                 largest = delta
+        self.planned += self.planning_steps
         return largest
+
+    def updates_in(self, steps: int) -> int:
+        return steps + self.planned
 
     def restore(self, state: State | Opaque) -> None:
         super().restore(state)
@@ -73,7 +87,17 @@ class DynaQ(QLearning):
         if new_number is None and not self.offers:
             return
         old, numbers = self.memories, range(world.size) if new_number is None else new_number
-        self.prepare()
+        self.clear_model()
         for s, a, r, s2, terminal, _ in old:
-            if s in numbers and s2 in numbers and a in self.offers.get(numbers[s], (a,)):
-                self.remember(numbers[s], a, r, numbers[s2], terminal)
+            if s2 in numbers and (now := self.place_after_edit(s, a, new_number)) is not None:
+                self.remember(now, a, r, numbers[s2], terminal)
+
+    def still_modelled(
+        self, by_pair: Mapping[tuple[int, int], T], new_number: Mapping[int, int] | None
+    ) -> dict[tuple[int, int], T]:
+        """The entries whose pairs the model has kept through an edit, under their new numbers."""
+        return {
+            (now, a): value
+            for (s, a), value in by_pair.items()
+            if (now := self.place_after_edit(s, a, new_number)) is not None and (now, a) in self.model
+        }

@@ -1,13 +1,16 @@
 """Every-visit, constant-α Monte Carlo control. Sutton and Barto, chapter 5 and equation 6.1."""
 
 from agents.description import Line, Table
-from agents.learners.base import BEGIN, CHOOSE, MOVE, Q_TABLE, RETURN_FORMULA, RETURN_NUMBERS, UPDATE, Learner
+from agents.learners.base import BEGIN, CHOOSE, MOVE, Q_TABLE, RETURN_FORMULA, RETURN_NUMBERS, UPDATE
+from agents.learners.tunable import EXPLORING, Tunable
+from agents.settings import STEP_SIZE
 
 
-class MonteCarlo(Learner):
+class MonteCarlo(Tunable):
     name = "monte-carlo"
     title = "Monte Carlo"
     summary = "Learns nothing until the episode ends, then moves every visit toward its return."
+    settings = (*Tunable.settings, STEP_SIZE, *EXPLORING)
     needs_next_action = False
     needs_last_action = True
     tables = (Q_TABLE, Table("pending", "Steps of this episode", "pending"))
@@ -43,13 +46,16 @@ class MonteCarlo(Learner):
 
         largest = 0.0
         for (s, a, _), G in zip(self.pending, reversed(returns)):
-            delta = G - Q[s][a]
+            q = Q[s][a]
+            delta = G - q
             if self.note:
-                self.note("delta", s=s, a=a, G=G, q=Q[s][a], delta=delta)
-            Q[s][a] += self.alpha * delta
+                self.note("delta", s=s, a=a, G=G, q=q, delta=delta)
+            alpha = self.count_visit(s, a) if self.averages else self.alpha
+            Q[s][a] = q + alpha * delta
             if self.note:
                 self.note("update")
             if abs(delta) > abs(largest):
                 largest = delta
         self.pending = []
+        super().end_episode(s2, a2, terminal)
         return largest

@@ -13,18 +13,18 @@ from agents.learners.base import (
     RETURN_FORMULA,
     RETURN_NUMBERS,
     UPDATE,
-    Learner,
 )
+from agents.learners.tunable import EXPLORING, Tunable
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
 
 N = Setting("n", "n", 5, "How many rewards an update waits for.", low=1, high=1000, live=False)
 
 
-class NStepSarsa(Learner):
+class NStepSarsa(Tunable):
     name = "n-step-sarsa"
     title = "n-step Sarsa"
     summary = "Updates each step n steps later, toward the rewards that followed it."
-    settings = (ALPHA, GAMMA, EPSILON, N, INITIAL_Q, MAX_STEPS)
+    settings = (ALPHA, GAMMA, EPSILON, N, INITIAL_Q, MAX_STEPS, *EXPLORING)
     tables = (Q_TABLE, Table("pending", "Pending steps", "pending"))
     pseudocode = (
         BEGIN,
@@ -52,6 +52,7 @@ class NStepSarsa(Learner):
         return self.update_oldest(s2, a2, terminal) if len(self.pending) == self.n else 0.0
 
     def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
+        super().end_episode(s2, a2, terminal)
         return max([self.update_oldest(s2, a2, terminal) for _ in range(len(self.pending))], key=abs, default=0.0)
 
     def update_oldest(self, s2: int, a2: int, terminal: bool) -> float:

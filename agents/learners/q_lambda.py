@@ -4,14 +4,16 @@ from agents.description import Line
 from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE
 from agents.learners.q_learning import MAX_DELTA
 from agents.learners.traces import BEGIN_TRACES, DECAY, MARK, UPDATE_ALL, TraceLearner
+from agents.learners.tunable import EXPLORING, Tunable
 
 CUT = "a′ is not greedy, so the traces are cut."
 
 
-class QLambda(TraceLearner):
+class QLambda(TraceLearner, Tunable):
     name = "q-lambda"
     title = "Watkins's Q(λ)"
     summary = "Q-learning with traces, which are cut whenever the next action is not greedy."
+    settings = (*TraceLearner.settings, *EXPLORING)
     on_policy = False
     events = {"cuts": "the traces are cut"}
     pseudocode = (

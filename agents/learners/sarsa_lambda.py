@@ -3,12 +3,14 @@
 from agents.description import Line
 from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE, TD_NUMBERS
 from agents.learners.traces import BEGIN_TRACES, DECAY, MARK, UPDATE_ALL, TraceLearner
+from agents.learners.tunable import EXPLORING, Tunable
 
 
-class SarsaLambda(TraceLearner):
+class SarsaLambda(TraceLearner, Tunable):
     name = "sarsa-lambda"
     title = "SARSA(λ)"
     summary = "Sarsa with eligibility traces: each error reaches back along the path."
+    settings = (*TraceLearner.settings, *EXPLORING)
     pseudocode = (
         BEGIN_TRACES,
         FIRST_CHOICE,

@@ -38,7 +38,7 @@ class SparseTraces(MutableMapping[Pair, float]):
         trace = self.traces.get(pair := (s, a))
         if trace is None:
             if len(self.traces) >= self.crowded:
-                self.traces = {key: old for key, old in self.traces.items() if old.e >= NEGLIGIBLE}
+                self.traces = {key: old for key, old in self.traces.items() if abs(old.e) >= NEGLIGIBLE}
                 self.crowded = len(self.traces) + 16
             trace = self.traces[pair] = Trace(s, a, 0.0)
         return trace

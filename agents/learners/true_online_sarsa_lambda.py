@@ -3,14 +3,15 @@
 from agents.description import Line
 from agents.learners.base import CHOOSE_NEXT, FIRST_CHOICE, MOVE, TD_NUMBERS
 from agents.learners.traces import DECAY, TraceLearner
+from agents.learners.tunable import EXPLORING, Tunable
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, LAMBDA, MAX_STEPS
 
 
-class TrueOnlineSarsaLambda(TraceLearner):
+class TrueOnlineSarsaLambda(TraceLearner, Tunable):
     name = "true-online-sarsa-lambda"
     title = "True online Sarsa(λ)"
     summary = "Dutch traces and a correction, which together give the λ-return's updates exactly."
-    settings = (ALPHA, GAMMA, EPSILON, LAMBDA, INITIAL_Q, MAX_STEPS)
+    settings = (ALPHA, GAMMA, EPSILON, LAMBDA, INITIAL_Q, MAX_STEPS, *EXPLORING)
     corrects_errors = True
     pseudocode = (
         Line("begin", "new episode: E ← 0; Qold ← 0", "s = {s:cell}"),

@@ -97,7 +97,7 @@ class Learning(Loop):
         self.reads_around = False
         watch, last = watcher(self) if watcher else None, self._last
         learn = self._read_around_and_learn if self.reads_around else learn
-        extend_path = self.path.append
+        extend_path, least = self.path.append, -limit
         s2, a2, next_reason, earned = self.state, self.action, self.reason, self.earned
         cut_off, hit, ending = self.began + max_steps, None, None
         repeats = None if agent.repeats_itself else self.log.repeats
@@ -149,8 +149,9 @@ class Learning(Loop):
                     last.number, last.s, last.a = step, s, a
                     last.r, last.s2, last.delta = r, s2, delta
                     last.reason, last.ending = reason, ending
+                    agent.updates = agent.updates_in(step)
                     hit = watch(last)
-                if not -limit < delta < limit and step >= self.taken:
+                if not least < delta < limit and step >= self.taken:
                     self._halt(step, f"the error δ is {delta:,.4g}")
                     break
                 if hit or (ending and self.finished >= last_episode):
@@ -163,6 +164,7 @@ class Learning(Loop):
 
         self.step, self.reason, self.earned, self.last_move = step, next_reason, earned, (a, s2, a2)
         self.state, self.action = (OVER, NO_ACTION) if ending else (s2, a2)
+        agent.updates = agent.updates_in(step)
         return hit
 
     def _read_around_and_learn(self, s: int, a: int, r: float, s2: int, a2: int, terminal: bool) -> float:
@@ -200,6 +202,7 @@ class Learning(Loop):
         self.log.add(number, step, earned, *self.totals)
         self.log.listed.add(number, step, earned, ending)
         if self.on_episode:
+            self.agent.updates = self.agent.updates_in(step)
             self.on_episode(number, step - self.began, earned, ending)
         self.next_start = self.world.draw_start(self.random)
 
@@ -210,7 +213,9 @@ class Learning(Loop):
         # An episode that is cut off bootstraps, so a small max-steps does not shorten the returns that are estimated.
         agent = self.agent
         gamma = agent.gamma if "gamma" in agent.current_settings() | agent.fixed_settings else 1.0  # it may be hidden
-        return self.world.largest_return(gamma, max(agent.max_steps, self.usual_steps))
+        steps = max(agent.max_steps, self.usual_steps)
+        bonuses = agent.largest_bonus * (min(steps, 1 / (1 - gamma)) if gamma < 1 else steps)
+        return self.world.largest_return(gamma, steps) + bonuses
 
     @property
     def largest_value(self) -> float:

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar, cast
 
-from agents.description import DELTA_KEY, UPDATE_KEY, Algorithm, Line, Note
+from agents.description import DELTA_KEY, STEP_SIZE_KEY, UPDATE_KEY, Algorithm, Line, Note
 from agents.facts import Error, Fact, Write
 from training.engine.sheets import Tables
 from worlds.finite import World
@@ -131,7 +131,7 @@ class Recorder:
 
     def __init__(self, agent: Algorithm, record: Record, tables: Callable[[], Tables]) -> None:
         self.record, self.tables = record, tables
-        self.lines = {line.key: line for line in agent.pseudocode}
+        self.lines = {line.key: line for line in agent.pseudocode_for(agent.current_settings())}
         self.settings = {setting.attribute: getattr(agent, setting.attribute) for setting in agent.settings}
         self.error: Mapping[str, object] = {}  # the numbers of the latest δ, which the lines after it may use
 
@@ -142,6 +142,8 @@ class Recorder:
             return
         if key == DELTA_KEY:
             self.error = numbers
+        elif key == STEP_SIZE_KEY and "alpha" in numbers:
+            self.settings["alpha"] = numbers["alpha"]
         known = {**self.settings, **self.error}
         if write := next((fact for fact in facts if isinstance(fact, Write)), None):
             known |= {"old": write.before, "new": write.after}
