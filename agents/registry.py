@@ -13,6 +13,7 @@ from agents.description import Algorithm
 from agents.learners.base import Learner
 from agents.learners.double_q import DoubleQ
 from agents.learners.dyna_q import DynaQ
+from agents.learners.dyna_q_plus import DynaQPlus
 from agents.learners.expected_sarsa import ExpectedSarsa
 from agents.learners.monte_carlo import MonteCarlo
 from agents.learners.n_step_sarsa import NStepSarsa
@@ -47,6 +48,7 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         DoubleQ,
         QLambda,
         TrueOnlineSarsaLambda,
+        DynaQPlus,
         TD,
         NStepTD,
         TDLambda,
