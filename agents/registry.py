@@ -10,6 +10,7 @@ from agents.bandits.ucb import UCB
 from agents.bandits.ucb1 import UCB1
 from agents.bandits.ucb_c import UCBWithC
 from agents.description import Algorithm
+from agents.learners.actor_critic import ActorCritic
 from agents.learners.base import Learner
 from agents.learners.double_q import DoubleQ
 from agents.learners.dyna_q import DynaQ
@@ -17,6 +18,7 @@ from agents.learners.dyna_q_plus import DynaQPlus
 from agents.learners.expected_sarsa import ExpectedSarsa
 from agents.learners.monte_carlo import MonteCarlo
 from agents.learners.n_step_sarsa import NStepSarsa
+from agents.learners.prioritized_sweeping import PrioritizedSweeping
 from agents.learners.q_lambda import QLambda
 from agents.learners.q_learning import QLearning
 from agents.learners.sarsa import Sarsa
@@ -49,6 +51,8 @@ ALGORITHMS: dict[str, type[Algorithm]] = {
         QLambda,
         TrueOnlineSarsaLambda,
         DynaQPlus,
+        PrioritizedSweeping,
+        ActorCritic,
         TD,
         NStepTD,
         TDLambda,

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from heapq import nsmallest
 from itertools import chain, islice
 from typing import cast
 
@@ -11,7 +12,7 @@ import numpy as np
 from agents.description import Table
 from agents.facts import Place
 
-LATEST_PENDING = 100  # of what may be millions
+MOST_LISTED = 100  # of what may be millions
 
 Rows = list[list[float]] | list[float]  # a table as an agent holds it: Q[s][a], or V[s]
 PolicyRule = Callable[[], Callable[[list[float]], Sequence[float]]]  # gives what turns a state's values into chances
@@ -57,8 +58,19 @@ class Model(Sheet):
 
 
 @dataclass(frozen=True)
-class Pending(Sheet):
+class Listed(Sheet):
+    """A list in an order of its own, whose rows are not the states."""
+
+
+@dataclass(frozen=True)
+class Pending(Listed):
     latest: Sequence[tuple[int, int, int, float]]  # its place in the queue, s, a, r
+
+
+@dataclass(frozen=True)
+class Queue(Listed):
+    highest: Sequence[tuple[int, int, float]]  # s, a and its priority, in order
+    length: int
 
 
 @dataclass(frozen=True)
@@ -116,19 +128,34 @@ def copy_tables(agent: object, tables: Sequence[Table]) -> Tables:
     for table in tables:
         sheets.append(COPIERS[table.role](table, getattr(agent, table.attribute), sheets))
     given = (getattr(agent, table.attribute) for table in tables if table.role == "policy")
-    return Tables(sheets, next((policy for policy in given if isinstance(policy, np.ndarray)), None))
+    chosen = next((policy for policy in given if isinstance(policy, np.ndarray)), None)
+    if chosen is None and tables and tables[0].by == "state" and (merits := _first_by_pair(sheets)) is not None:
+        best = merits == merits.max(axis=1, keepdims=True)  # V ranks no actions, so the arrows follow this table
+        chosen = best / np.maximum(1, best.sum(axis=1, keepdims=True))
+    return Tables(sheets, chosen)
+
+
+def _first_by_pair(sheets: Sequence[Sheet]) -> np.ndarray | None:
+    by_pair = (s for s in sheets if isinstance(s, Numbers) and (s.table.role, s.table.by) == ("values", "pair"))
+    return next((sheet.array for sheet in by_pair), None)
 
 
 def _policy(table: Table, policy: np.ndarray | PolicyRule, earlier: Sequence[Numbers]) -> Policy:
     if isinstance(policy, np.ndarray):
         return Policy(table, lambda s: policy[s])
-    chances, estimate = policy(), earlier[0].array
-    return Policy(table, lambda s: chances(estimate[s].tolist()))
+    chances, merits = policy(), _first_by_pair(earlier)
+    rows = earlier[0].array if merits is None else merits
+    return Policy(table, lambda s: chances(rows[s].tolist()))
 
 
 def _pending(table: Table, queue: Sequence[tuple[int, int, float]], _: object) -> Pending:
-    latest = enumerate(islice(reversed(queue), LATEST_PENDING))
+    latest = enumerate(islice(reversed(queue), MOST_LISTED))
     return Pending(table, [(len(queue) - back, *step) for back, step in latest][::-1])
+
+
+def _queue(table: Table, priorities: Mapping[tuple[int, int], float], _: object) -> Queue:
+    highest = nsmallest(MOST_LISTED, ((-priority, pair) for pair, priority in priorities.items()))
+    return Queue(table, [(*pair, -negated) for negated, pair in highest], len(priorities))
 
 
 # Each takes the table, the agent's attribute, and the sheets that are already made.
@@ -138,5 +165,6 @@ COPIERS: dict[str, Callable[..., Sheet]] = {
     "traces": lambda table, traces, _: Traces(table, dict(traces)),
     "model": lambda table, steps, _: Model(table, dict(steps)),
     "pending": _pending,
+    "queue": _queue,
     "policy": _policy,
 }

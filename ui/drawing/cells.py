@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from training.engine.sheets import Model, Numbers, Policy, Sheet, Traces
+from training.engine.sheets import Listed, Model, Numbers, Pending, Policy, Queue, Sheet, Traces
 from ui.drawing.theme import Palette, share_level, tint_levels, value_limit
-from ui.text.numbers import short, short_trace, signed
+from ui.text.explain import Listing
+from ui.text.numbers import precise, short, short_trace, signed
 from worlds.finite import World
 
 
@@ -67,3 +68,21 @@ def _model(sheet: Model, world: World, colours: Palette, limit: float | None) ->
         return Cell(world.label(s2), tint, f"r {signed(r, 3)}" if r else "")
 
     return cell
+
+
+@singledispatch
+def listing_of(sheet: Listed, world: World, room: int) -> Listing:
+    """As much of it as fits in `room` rows."""
+    raise NotImplementedError
+
+
+@listing_of.register
+def _pending(sheet: Pending, world: World, room: int) -> Listing:
+    rows = [(f"{number:,}", world.label(s), world.symbols[a], r) for number, s, a, r in sheet.latest[-room:]]
+    return Listing(("", "s", "a", "r"), rows)
+
+
+@listing_of.register
+def _queue(sheet: Queue, world: World, room: int) -> Listing:
+    rows = [(world.label(s), world.symbols[a], precise(priority, 3)) for s, a, priority in sheet.highest[:room]]
+    return Listing(("s", "a", "priority"), rows, caption=f"{sheet.length:,} queued" if rows else "empty")

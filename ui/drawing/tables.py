@@ -8,13 +8,12 @@ import numpy as np
 
 from agents.facts import Credit, Place
 from training.analysis.frames import AgentFrame
-from training.engine.sheets import Numbers, Pending, Sheet, Traces
-from ui.drawing.cells import Cell, cells_of
+from training.engine.sheets import Listed, Numbers, Sheet, Traces
+from ui.drawing.cells import Cell, cells_of, listing_of
 from ui.drawing.listing import draw_listing
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import Theme
 from ui.drawing.viewstate import Spot, Touched, ViewState
-from ui.text.explain import Listing
 from ui.text.numbers import ALMOST_0, brief
 from worlds.finite import World
 
@@ -37,7 +36,7 @@ def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
 def _spans(world: World, sheets: Sequence[Sheet], by_pair: bool) -> list[float]:
     """Each sheet's width, in cells."""
     across = 1 if by_pair else len(world.actions)
-    return [4 if isinstance(sheet, Pending) else 1 if sheet.table.by == "state" else across for sheet in sheets]
+    return [4 if isinstance(sheet, Listed) else 1 if sheet.table.by == "state" else across for sheet in sheets]
 
 
 def _name_width(world: World, theme: Theme, by_pair: bool) -> tuple[float, float]:
@@ -113,7 +112,7 @@ class TableLayout:
 
     def spot_at(self, x: float, y: float, rows: Sequence[int]) -> Spot | None:
         line, panel = int((y - self.top) // self.row_height), self.panel_at(x)
-        if not 0 <= line < len(rows) or (panel is not None and isinstance(self.sheets[panel], Pending)):
+        if not 0 <= line < len(rows) or (panel is not None and isinstance(self.sheets[panel], Listed)):
             return None
         s, a = self.place_of(rows[line])
         if panel is None:
@@ -136,8 +135,8 @@ class TableDrawing:
         if every_row is not None and len(every_row) > len(rows):
             self._gaps(rows, every_row)
         for panel, sheet in enumerate(layout.sheets):
-            if isinstance(sheet, Pending):
-                self._pending(panel, sheet)
+            if isinstance(sheet, Listed):
+                self._listed(panel, sheet)
             else:
                 self._panel(panel, self._headed(panel, sheet), rows)
         key = KEY.format("box: s" if layout.sheets[0].table.by == "state" else "solid box: (s,a)   dashed: (s′,a′)")
@@ -183,13 +182,22 @@ class TableDrawing:
             WORDS, left, 0.5 * theme.line, theme.cut(title, room, size, True), self.colours.ink, size, "w", True
         )
 
+    def _credit_by(self, sheet: Traces) -> Credit | None:
+        """What these traces shared out in the step on show, once all of it has run."""
+        record, first = self.frame.record, self.frame.tables.trace_sheets[0].table.attribute
+        credits = record.all(Credit) if record and record.paused_at is None else []
+        return next((credit for credit in credits if (credit.of or first) == sheet.table.attribute), None)
+
     def _headed(self, panel: int, sheet: Sheet) -> Sheet:
         """Draw the heading, and return the sheet to show: for traces, it may be those that the update used."""
-        sketch, layout, theme, record = self.sketch, self.layout, self.theme, self.frame.record
+        sketch, layout, theme = self.sketch, self.layout, self.theme
         span, title, reserved = layout.spans[panel], sheet.table.title, 0.0
         has_columns = sheet.table.by == "pair" and not layout.by_pair and len(self.world.actions) > 1
-        if isinstance(sheet, Traces) and record and record.paused_at is None and (credit := record.first(Credit)):
-            which = "as used" if self.viewing.traces_as_used or credit.traces == sheet.traces else "after decay"
+        if isinstance(sheet, Traces) and (credit := self._credit_by(sheet)):
+            as_used = self.viewing.traces_as_used or credit.traces == sheet.traces
+            which = "as used" if as_used else "after decay"
+            if theme.measure(which, theme.small, False) > span * layout.cell_width:
+                which = "used" if as_used else "after"
             sheet = replace(sheet, traces=credit.traces) if self.viewing.traces_as_used else sheet
             right, y = layout.left(panel, span), (0.5 if has_columns else 1.5) * theme.line
             width = theme.measure(which, theme.small, False) + 8
@@ -258,10 +266,9 @@ class TableDrawing:
             if spot and spot.place == (s, a):
                 sketch.rectangle(BOXES + 1, box, outline=colour, width=2)
 
-    def _pending(self, panel: int, sheet: Pending) -> None:
+    def _listed(self, panel: int, sheet: Listed) -> None:
         layout, world, line = self.layout, self.world, self.theme.line
         self._title(panel, sheet.table.title)
         room = max(1, self.sketch.height // line - 3)
-        rows = [(f"{number:,}", world.label(s), world.symbols[a], r) for number, s, a, r in sheet.latest[-room:]]
         box = layout.left(panel), line, layout.left(panel, layout.spans[panel]), self.sketch.height - line
-        draw_listing(self.sketch, Listing(("", "s", "a", "r"), rows), box)
+        draw_listing(self.sketch, listing_of(sheet, world, room), box)
