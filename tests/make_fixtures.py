@@ -40,6 +40,8 @@ RUNS = {
     "waiting": (MAP, ["lambda-return", "mc-prediction"]),
     "n-step": (MAP, ["td", "n-step-td"]),
     "evaluation": (MAP, ["policy-evaluation"]),
+    "planning": (MAP, ["dyna-q-plus", "prioritized-sweeping"]),
+    "actor-critic": (MAP, ["actor-critic"]),
     "student": (MAP, ["mine.py"]),
 }
 

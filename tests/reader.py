@@ -3,6 +3,7 @@
 It goes by the tables and the moves, and not by the numbers that the agent noted, since those are what is on trial.
 """
 
+from collections import Counter
 from math import log, sqrt
 
 import numpy as np
@@ -31,9 +32,10 @@ class Reader:
         self.world, self.settings = self.agent.world, self.agent.settings
         self.estimate = self.agent.tables.estimate.table.attribute
         self.end = self.last_sweep = arrays_of(self.agent)
-        self.waits = any("G" in line.code.split() for line in self.agent.algorithm.pseudocode)
+        self.lines = self.agent.algorithm.pseudocode_for(self.settings)
+        self.waits = any("G" in line.code.split() for line in self.lines)
         self.variables = {"Qold": 0.0, "Vold": 0.0}  # what the pseudocode has assigned so far
-        self.waiting, self.moves = [], []
+        self.waiting, self.moves, self.visits = [], [], Counter()
         self.move = self.a2 = self.place = self.draws = None
 
     def step(self):
@@ -63,7 +65,8 @@ class Reader:
                     self.moves.append(fact)
                     self.variables["v"] = 0.0  # which it stays if s′ is terminal
                 case Imagined():
-                    assert any((m.s, m.a, m.r, m.s2) == (fact.s, fact.a, fact.r, fact.s2) for m in self.moves)
+                    r, s2, _ = self._modelled(fact.s, fact.a)
+                    assert np.isclose(fact.r, self.variables.get("R", r), rtol=1e-13, atol=0) and fact.s2 == s2
                     self.move, self.place, self.read_from = fact, (fact.s, fact.a), self.before
                 case NextChoice():
                     self.a2 = fact.a
@@ -80,8 +83,22 @@ class Reader:
                 self.variables.setdefault("G", self.discounted_return(self.start))
                 oldest = self.waiting.pop(0)
                 self.place = oldest.s, oldest.a
+        elif "tau" in entry.numbers:
+            self.place = entry.numbers["s"], entry.numbers["a"]
+        elif entry.line.key == "step_size":
+            self.visits[self.variables.get("A"), self.place] += 1
         elif entry.line.key == "update":
             self.variables.pop("G", None)
+
+    def _modelled(self, s, a):
+        """A pair's r and s′, and the step on which it was last tried."""
+        tried = [(move.r, move.s2, move.step) for move in self.moves if (move.s, move.a) == (s, a)]
+        assert tried or ("kappa" in self.settings and any(move.s == s for move in self.moves))
+        return tried[-1] if tried else (0.0, s, 0)
+
+    def _softmax(self, row):
+        weights = np.exp(row / self.settings.get("temperature", 1))
+        return weights / weights.sum()
 
     def discounted_return(self, tables):
         """Of the oldest step that is still waiting for its update."""
@@ -115,13 +132,19 @@ class Reader:
 
     def symbols(self):
         """A new algorithm's new symbol needs a line here. As in the book, values are read once, when δ is."""
-        names = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ"}
+        names = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "lambda": "λ", "kappa": "κ", "actor-alpha": "β"}
         known = {names[name]: value for name, value in self.settings.items() if name in names} | self.variables
         symbols = {name: lambda value=value: value for name, value in known.items()}
         symbols |= {name: lambda array=array: array for name, array in self.before.items()}
         read, place = self.read_from, self.place
         symbols |= {
-            "r": lambda: self.move.r,
+            "r": lambda: self._modelled(*place)[0] if "tau" in self.entry.numbers else self.move.r,
+            "τ": lambda: self.run.step - self._modelled(*place)[2],
+            "N(s,a)": lambda: self.visits[self.variables.get("A"), place],
+            "EH(s,b)": lambda: at(self.before["EH"], *place),  # the line shows its numbers for b = a
+            "[b = a]": lambda: 1,
+            "π(b|s)": lambda: self._softmax(self.before["H"][place[0]])[place[1]],
+            "Σ π(b|s′)·Q(s′,b)": lambda: self._softmax(self._row("Q")) @ self._row("Q"),
             "Q(s,a)": lambda: at(read["Q"], *place),
             "Q(s′,a′)": lambda: self._next(read["Q"], self.a2),
             "max Q(s′,·)": lambda: self._row("Q").max(),

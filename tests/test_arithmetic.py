@@ -14,6 +14,7 @@ from reader import Reader, at
 from support import RIGHT, make_run
 
 from agents.facts import Backup, Credit, Imagined, Move, Write
+from agents.learners.base import UPDATE
 from agents.registry import ALGORITHMS
 from training.engine.jobs import finish
 from training.engine.setup import can_run
@@ -27,6 +28,8 @@ BOOK_BANDITS = ("action-value", "ucb-c", "gradient")
 # No two are alike and none is 0 or 1, so that a number in another's place shows.
 SETTINGS = {"alpha": 0.3, "gamma": 0.8, "epsilon": 0.4, "lambda": 0.7, "initial-q": 0.25}
 SETTINGS |= {"n": 3, "planning-steps": 2, "max-steps": 9, "evaluation-sweeps": 2, "c": 1.7}
+SETTINGS |= {"kappa": 0.05, "actor-alpha": 0.6}
+VARIED = {"step-size": "average", "explore": "softmax", "temperature": 0.6}
 WORLDS = {
     "slippery": lambda: parse_world("slip: 0.3\nstep_reward: -0.04\n\nS.G\n.X."),
     "maximization-bias": lambda: load_world("maximization-bias"),
@@ -36,9 +39,10 @@ WORLDS = {
 }
 CASES = [(name, world) for world, make in WORLDS.items() for name in ALGORITHMS if can_run(ALGORITHMS[name], make())]
 CASES = [(name, world) for name, world in CASES if world != "testbed" or name in (*BOOK_BANDITS, "ucb1")]
+CASES += [(name, "slippery, varied") for name in ("expected-sarsa", "double-q", "monte-carlo", "q-lambda")]
 ASSIGNMENT = re.compile(r"([\w(),]+) (←|−=) (.+?)(?:, (?:for|each) .*)?$")
 IN_WORDS = ("s ← start", "Model(s,a) ← r, s′", "π ← greedy")
-EQUATION = re.compile(rf"(?:^|: +)([-−+×/().,\de≈ ]+) = ({NUMBER})")
+EQUATION = re.compile(rf"(?:^|: +)([-−+×/√().,\de≈ ]+) = ({NUMBER})")
 
 
 @dataclass
@@ -65,7 +69,7 @@ def work_out(reader):
     """Run the line's pseudocode. An imagined step runs the same lines as a real one."""
     lines, values, formulas = [reader.entry.line], {}, []
     if reader.entry.all(Imagined):
-        lines = [line for line in reader.agent.algorithm.pseudocode if line.key in ("delta", "update")]
+        lines = [line for line in reader.lines if line.key == "delta"] + [UPDATE]
     for statement in (part for line in lines for part in line.code.split("; ")):
         if (found := ASSIGNMENT.search(statement)) and found[0] not in IN_WORDS:
             name, sign, formula = found.groups()
@@ -109,6 +113,12 @@ def check_words(reader, text):
         assert is_close(numbers_in(text), symbols[entry.line.key]()), text
     if found := re.match(rf"arm (\d+), chance ({NUMBER})", text):
         assert is_close(symbols["π"]()[int(found[1]) - 1], number(found[2])), text
+    if entry.line.key in ("queue", "back"):
+        s, a, Q = entry.numbers["s"], entry.numbers["a"], reader.after["Q"]
+        move = next(move for move in reversed(reader.moves) if (move.s, move.a) == (s, a))
+        error = abs(move.r + SETTINGS["gamma"] * (0 if move.terminal else Q[move.s2].max()) - Q[s, a])
+        assert is_close(number(re.search(rf": ({NUMBER}), ", text)[1]), error)
+        assert text.endswith("queued") == (error > reader.settings["theta"])
     if found := re.match(rf"Δ = ({NUMBER})", text):
         assert is_close(number(found[1]), np.abs(reader.end["V"] - reader.last_sweep["V"]).max())
 
@@ -117,7 +127,9 @@ def check_words(reader, text):
 def steps_of(name, world):
     """For each step: its record, the tables before and after it, and its lines."""
     own = {setting.name for setting in ALGORITHMS[name].settings}
-    reader = Reader(make_run(name, WORLDS[world](), 3, {n: v for n, v in SETTINGS.items() if n in own}))
+    world, _, varied = world.partition(", ")
+    settings = SETTINGS | VARIED if varied else SETTINGS
+    reader = Reader(make_run(name, WORLDS[world](), 3, {n: v for n, v in settings.items() if n in own}))
     steps = []
     for _ in range(STEPS):
         lines = []
@@ -212,10 +224,13 @@ def test_the_headline_the_result_and_the_pseudocode_tell_of_the_same_update(step
         if not errors:
             assert " was " not in told.result or record.first(Backup)
             continue
-        own = [line for line in lines[errors[-1] :] if not line.entry.all(Imagined)]
+        own = [line for line in lines[errors[-1] :] if line.entry.line.key not in ("plan", "bonus")]
         assert told.formula == story(own[0].record, ALL_DIGITS).formula
         assert numbers_of(record.latest["delta"], world, ALL_DIGITS) == own[0].numbers
-        table = next(name.split("(")[0] for line in own for name in line.values if name[0] in "QV")
+        table = next((name.split("(")[0] for line in own for name in line.values if name[0] in "QV"), None)
+        if table is None:  # a real step of prioritized sweeping only joins the queue
+            assert ("No value changed" in told.result) == (not changed_places(start, end, "Q"))
+            continue
         changed = changed_places(start, end, table)
         if not changed:
             assert "No value changed" in told.result
@@ -244,14 +259,19 @@ def test_the_list_of_updates_leads_from_the_tables_before_to_those_after(steps):
         listing, world, table = details(record), record.world, next(iter(end))
         if backup := record.first(Backup):
             assert_prospects_add_up(listing, world, end["Q"][backup.s], lines[0].values["Q(s,a)"])
-        elif credited := next((line for line in lines if line.entry.all(Credit)), None):
-            step = number(EQUATION.search(credited.numbers)[2])
+        elif credits := [line for line in lines if line.entry.all(Credit)]:
+            credited, traces = credits[0], "E"
             assert changed_places(start, credited.after, table) <= set(listing.places)
             for (name, trace, before, change, after), place in zip(listing.rows, listing.places, strict=True):
+                if place is None:  # the heading of the actor's part
+                    credited, table, traces = credits[1], "H", "EH"
+                    assert changed_places(start, end, table) <= set(listing.places)
+                    continue
+                step = number(EQUATION.search(credited.numbers)[2])
                 if name == "then corrected":
                     assert (before, after) == (at(credited.after[table], *place), at(end[table], *place))
                     continue
-                assert trace == at(credited.before["E"], *place)
+                assert trace == at(credited.before[traces], *place)
                 if after == "unchanged":
                     assert at(start[table], *place) == at(credited.after[table], *place)
                 else:
@@ -272,7 +292,8 @@ def assert_prospects_add_up(listing, world, Q, by_the_pseudocode):
 
 def assert_updates_add_up(listing, lines, start, end):
     now = {name: array.copy() for name, array in start.items()}
-    deltas = iter([line.values["δ"] for line in lines if "δ" in line.values])
+    queued = any(line.entry.line.key == "queue" for line in lines)  # then the step's own error updates nothing
+    deltas = iter([line.values["δ"] for line in lines if "δ" in line.values][queued:])
     returns, terms = iter([line.values["G"] for line in lines if "G" in line.values]), []
     assigned = {name.split("(")[0] for line in lines for name in line.values}
     for (name, delta, before, change, after), place in zip(listing.rows, listing.places, strict=True):
@@ -294,7 +315,8 @@ def assert_updates_add_up(listing, lines, start, end):
 def test_the_arithmetic_of_a_values_change_gives_that_change(steps):
     for record, start, end, lines in steps:
         errors = [line.values["δ"] for line in lines if "δ" in line.values]
-        traces = next((line.before["E"] for line in lines if line.entry.all(Credit)), None)
+        traces = {credit.of or "E": line.before for line in lines for credit in line.entry.all(Credit)}
+        alphas = [line.values["α"] for line in lines if "α" in line.values] or [SETTINGS["alpha"]]
         for table, s, a in {(write.table, write.s, write.a) for write in record.all(Write)}:
             text, change = change_of(record, table, (s, a), ALL_DIGITS), at(end[table], s, a) - at(start[table], s, a)
             *sums, total = re.sub(r" in \d+ updates", "", text or "0").split(" = ")
@@ -302,7 +324,7 @@ def test_the_arithmetic_of_a_values_change_gives_that_change(steps):
             if sums:
                 assert is_close(evaluate(sums[1]), change), f"{table}: {text}"
                 for symbol, shown in zip(sums[0].split(" × "), numbers_in(sums[1]), strict=True):
-                    true = {"α": [SETTINGS["alpha"]], "δ": errors, "step": [shown]}.get(symbol) or [at(traces, s, a)]
+                    true = {"α": alphas, "δ": errors, "step": [shown]}.get(symbol) or [at(traces[symbol][symbol], s, a)]
                     assert any(is_close(shown, value) for value in true), text
 
 
@@ -319,7 +341,8 @@ def test_nothing_shows_as_a_question_mark_and_the_usual_digits_are_the_true_numb
 
 @pytest.mark.parametrize("name", [name for name, world in CASES if world in ("slippery", "testbed")])
 def test_these_steps_reach_every_line_of_the_pseudocode(name):
-    ran = {line.entry.line.key for case in CASES if case[0] == name for line in lines_of(steps_of(*case))}
+    plain = [case for case in CASES if case[0] == name and case[1] in WORLDS]
+    ran = {line.entry.line.key for case in plain for line in lines_of(steps_of(*case))}
     assert ran == {line.key for line in ALGORITHMS[name].pseudocode}
 
 

@@ -48,7 +48,12 @@ def words(frame, visit, tried=None):
 
 
 def test_every_learner_with_lambda_or_n_has_the_view():
-    assert set(FORWARD) == {agent for agent, _ in TRACED} | {"n-step-sarsa", "n-step-td", "lambda-return"}
+    assert set(FORWARD) == {agent for agent, _ in TRACED} | {
+        "n-step-sarsa",
+        "n-step-td",
+        "lambda-return",
+        "actor-critic",
+    }
 
 
 def test_a_worked_case():

@@ -165,9 +165,10 @@ def test_recording_changes_nothing_and_rewinding_shows_what_was(agent):
     for _ in range(60):
         before = values(run.loop)
         run.recorded_step()
-        for write in (write for write in run.records[0].all(Write) if write.table == "Q"):
-            assert before[write.s, write.a] == write.before
-            before[write.s, write.a] = write.after
+        for write in (write for write in run.records[0].all(Write) if write.table in ("Q", "V")):
+            place = write.s if write.a is None else (write.s, write.a)
+            assert before[place] == write.before
+            before[place] = write.after
         assert (before == values(run.loop)).all()
         seen.append(view_of(run))
     assert view_of(make_run(agent, SLIPPERY, steps=60)) == seen[-1]
@@ -269,7 +270,7 @@ def test_a_breakpoint_on_a_cliff_cell():
     assert [getattr(run.records[0].first(Move), name) for name in "sar"] == [26, DOWN, -100]
 
 
-@pytest.mark.parametrize("agent", LEARNERS)
+@pytest.mark.parametrize("agent", [name for name in LEARNERS if ALGORITHMS[name].tables[0].by == "pair"])
 def test_the_updates_of_a_value_add_up_to_it(monkeypatch, agent):
     monkeypatch.setattr(provenance, "MOST", 16)
     run = make_run(agent, SLIPPERY, settings={"initial-q": 0.5}, steps=900)

@@ -5,6 +5,7 @@ from statistics import median
 import numpy as np
 import pytest
 from replay import replay, state_in
+from replay_more import REPLAYS
 from support import DOWN, LEARNERS, RIGHT, UP, command, make_run, read_csv, values
 
 from agents.registry import ALGORITHMS
@@ -56,7 +57,7 @@ def test_identities_on_the_same_steps(world, plain, special, settings):
     np.testing.assert_allclose(first, second, atol=1e-12)
 
 
-CASES = [(agent, "accumulating") for agent in LEARNERS]
+CASES = [(agent, "accumulating") for agent in LEARNERS if agent not in REPLAYS]
 CASES += [(agent, trace) for agent in ("sarsa-lambda", "q-lambda") for trace in ("replacing", "replacing-keep")]
 
 
@@ -104,10 +105,12 @@ def test_epsilon_is_the_chance_of_a_random_action_and_ties_are_fair():
 
 @pytest.mark.parametrize("agent", LEARNERS)
 def test_every_learner_finds_a_shortest_path(agent):
-    loop = make_run(agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings={"epsilon": 0.2}, steps=40_000).loop
+    settings = {"epsilon": 0.2} if agent != "actor-critic" else {}
+    steps = 8000 if agent in REPLAYS else 40_000
+    loop = make_run(agent, "step_reward: -0.1\nS...\n..X.\n.XG.\n....", settings=settings, steps=steps).loop
     s, path = 0, []
     while loop.world.acts_in[s] and len(path) < 20:
-        s = loop.world.table[s][int(np.argmax(loop.agent.Q[s]))][0]
+        s = loop.world.table[s][int(loop.tables().best([s]).argmax())][0]
         path.append(s)
     assert (len(path), path[-1]) == (6, 10)
 

@@ -28,7 +28,8 @@ def test_the_numbers_on_screen_are_the_agents_after_each_step(open_window, agent
         }
         ui.assert_screen_equals_model()
         if errors := ui.agent.record.all(Error):
-            assert f"= {precise(errors[-1].delta, 3)}" in ui.text_of(ui.app.workspace.step_panel)
+            shown = "≈0" if 0 < abs(errors[-1].delta) < 1e-15 else precise(errors[-1].delta, 3)
+            assert f"= {shown}" in ui.text_of(ui.app.workspace.step_panel)
 
 
 def test_the_formula_has_its_real_numbers(ui):
