@@ -73,7 +73,6 @@ class Learner(Algorithm):
     epsilon: float
     initial_q: float
     max_steps: int
-    by_softmax = False
 
     def __init__(
         self, states: int, settings: Mapping[str, Value], seed: int = 0, actions: int = 4, offers: Offers | None = None
@@ -113,8 +112,6 @@ class Learner(Algorithm):
 
     def choose(self, s: int) -> int:
         """ε-greedy, with ties broken at random."""
-        if self.by_softmax:
-            return self.draw(self.Q[s])
         if self.random() < self.epsilon:
             self.reason = EXPLORED
             if s in self.offers:

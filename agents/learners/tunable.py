@@ -22,12 +22,13 @@ class Tunable(Learner):
     `epsilon` is always the ε in force, so every rule and table that reads it stays true as it decays.
     """
 
-    derived: ClassVar[tuple[str, ...]] = (*Learner.derived, "by_softmax", "averages")
+    derived: ClassVar[tuple[str, ...]] = (*Learner.derived, "by_softmax", "averages", "choose")
     added_later = Learner.added_later | {"first_epsilon": None, "visits": None}
 
     epsilon_decay = 1.0
     epsilon_min = 0.0
     temperature = 1.0
+    by_softmax = False
 
     def begin_estimate(self, states: int) -> None:
         super().begin_estimate(states)
@@ -37,7 +38,15 @@ class Tunable(Learner):
 
     def _follow_settings(self) -> None:
         settings = self.current_settings()
+        # The method is swapped, since a test in `choose` would slow every step of every learner.
+        if explores_by_softmax(settings):
+            self.choose = self._choose_by_softmax  # type: ignore[method-assign]
+        elif self.by_softmax:
+            del self.choose
         self.by_softmax, self.averages = explores_by_softmax(settings), averages(settings)
+
+    def _choose_by_softmax(self, s: int) -> int:
+        return self.draw(self.Q[s])
 
     def end_episode(self, s2: int, a2: int, terminal: bool) -> float:
         if self.epsilon_decay < 1 and self.epsilon > self.epsilon_min:
