@@ -14,7 +14,7 @@ from agents.planners.policy_evaluation import PolicyEvaluation
 from agents.planners.ties import best_actions, ending_soonest, shared_among
 from agents.planners.value_iteration import ValueIteration
 from agents.policies import POLICY_SETTING
-from agents.settings import EPSILON, GAMMA
+from agents.settings import EPSILON, GAMMA, explores_by_softmax
 from training.engine.jobs import Job, Progress
 from training.engine.learning import Learning
 from training.engine.loop import FOREVER, Loop, Step, Watch
@@ -60,19 +60,24 @@ class ExactTarget:
     gamma: float
     epsilon: float
     policy: Value | None = None  # that a predictor follows
+    by_state: bool = False  # whether the learner estimates V, and not Q
+    only_a_bound: bool = False  # a softmax policy's own values need not be unique, so the optimal ones stand in
 
     @classmethod
     def of(cls, world: World, learner: type[Learner], settings: Mapping[str, Value]) -> "ExactTarget":
         known = {"gamma": GAMMA.default, "epsilon": EPSILON.default, **learner.fixed_settings, **settings}
         if "policy" in settings:
             return cls(world, float(known["gamma"]), 0.0, settings["policy"])
-        return cls(world, float(known["gamma"]), float(known["epsilon"]) if learner.on_policy else 0.0)
+        by_state, only_a_bound = learner.tables[0].by == "state", learner.on_policy and explores_by_softmax(known)
+        return cls(world, float(known["gamma"]), learner.lasting_epsilon(known), None, by_state, only_a_bound)
 
     @property
     def name(self) -> str:
         if self.policy:
             return f"the true values, {POLICY_SETTING.shown(self.policy)}"
-        return f"best Q at ε = {self.epsilon:g}" if self.epsilon else "Q*"
+        if self.only_a_bound:
+            return "Q*, not softmax's own values"
+        return f"best Q at ε = {self.epsilon:g}" if self.epsilon else "V*" if self.by_state else "Q*"
 
     def solve(self) -> Job[Exact]:
         planner: Planner
@@ -89,7 +94,8 @@ class ExactTarget:
             yield Progress("Working out the exact values", planning.sweeps)
         best, by_state = ending_soonest(self.world, planner.Q, self.gamma), self.world.by_state
         as_good = best_actions(planner.Q, tolerance=1e-8) if self.gamma == 1 else best
-        return Exact(by_state(planner.V if self.policy else planner.Q), by_state(best) > 0, by_state(as_good) > 0)
+        values = planner.V if self.policy or self.by_state else planner.Q
+        return Exact(by_state(values), by_state(best) > 0, by_state(as_good) > 0)
 
 
 class ExactError:
@@ -109,8 +115,8 @@ class ExactError:
         return float(np.sqrt(np.mean(self.errors(estimate)[self.counted] ** 2)))
 
     def wrong_states(self, Q: np.ndarray) -> np.ndarray:
-        """Where an action that the learner counts as greedy is not one of the best. A predictor has none."""
-        if self.target.policy:
+        """Where an action that the learner counts as greedy is not one of the best. A table V has none."""
+        if Q.ndim == 1:
             return np.zeros(len(Q), bool)
         greedy = Q.max(axis=1, keepdims=True) == Q
         return (greedy & ~self.exact.as_good).any(axis=1) & self.target.world.acts_in

@@ -31,7 +31,7 @@ class Provenance:
 
     def __init__(self, side: Loop, table: Table, key: Key, action: int | None) -> None:
         self.side, self.table, self.key, self.action = side, table, key, action
-        self.initial = side.agent.initial_value
+        self.initial = side.agent.initial_value_of(table)
         self.covered = 0
         self.updates: list[Update] = []
         self.traces: list[tuple[int, float]] = []  # (step, trace), whenever it changed
@@ -42,7 +42,7 @@ class Provenance:
         state, action = side.world.state_with(self.key), self.action
         if state is not None and action is not None and side.world.acts_in[state]:
             state = state if side.world.offered[state, action] else None  # an edit may have taken the action away
-        read, read_trace = side.row_reader(state or 0, self.table), side.trace_reader()
+        read, read_trace = side.row_reader(state or 0, self.table), side.trace_reader(self.table.by)
 
         def watch(step: Step) -> None:
             if step.number != self.covered + 1:

@@ -130,7 +130,7 @@ def _trace_above(point: Breakpoint, side: Loop) -> Watch:
 
 
 def _explores(point: Breakpoint, side: Loop) -> Watch:
-    return lambda step: step.reason == Reason.EXPLORED and point
+    return lambda step: step.reason in (Reason.EXPLORED, Reason.UNLIKELY) and point
 
 
 def _any_end(point: Breakpoint, side: Loop) -> Watch:

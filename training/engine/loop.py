@@ -134,16 +134,16 @@ class Loop:
             return lambda: [getattr(agent, attribute)[s]]
         return lambda: getattr(agent, attribute)[s]
 
-    def trace_reader(self) -> Callable[[int, int | None], float]:
-        """The largest trace that (s, a) has, in any table of traces."""
+    def trace_reader(self, by: str | None = None) -> Callable[[int, int | None], float]:
+        """The largest trace that (s, a) has in any table of traces, or in those with these axes if there are any."""
         agent, tables = self.agent, [table for table in self.agent.tables if table.role == "traces"]
+        tables = [table for table in tables if table.by == by] or tables
 
         def read(s: int, a: int | None) -> float:
             largest = 0.0
             for table in tables:
-                if (
-                    trace := getattr(agent, table.attribute).get((s, a if table.by == "pair" else None), 0.0)
-                ) > largest:
+                trace = getattr(agent, table.attribute).get((s, a if table.by == "pair" else None), 0.0)
+                if abs(trace) > abs(largest):
                     largest = trace
             return largest
 

@@ -88,16 +88,23 @@ def check(algorithm: type[RemoteLearner], against: str, given: Mapping[str, Any]
         raise InputError(
             f"{against} cannot be checked: its updates depend on its own random draws, not on the steps alone."
         )
+    if reference.tables[0].by == "state":
+        raise InputError(f"{against} cannot be checked: it learns V, and a check compares Q.")
+    advanced = {setting.name for setting in reference.settings if setting.advanced}
+    if unusual := sorted(advanced & given.keys()):
+        raise InputError(f"{unusual[0]} does not apply to a check, which uses the plain rule.")
     if "max-steps" in given:
         raise InputError("max-steps does not apply to a check, whose episodes are fixed.")
     theirs = {setting.name for setting in algorithm.settings}
     chosen = {n: (OWN_SEEDS if n == OWN_SEEDS.name else reference.setting(n)).read(v) for n, v in given.items()}
     needed = {setting.name for setting in reference.settings} - theirs - {"trace", "initial-q", "max-steps", "epsilon"}
+    needed -= advanced
     defaults = reference.read_settings({}) | TUTORIAL_DEFAULTS | algorithm.fixed_settings | chosen
     student = AgentSpec(
         algorithm, algorithm.read_settings({n: v for n, v in (SETTINGS | chosen).items() if n in theirs})
     )
     shared = {n: v for n, v in (defaults | student.settings).items() if n in reference.read_settings({})}
+    shared = {name: value for name, value in shared.items() if name not in advanced}
     if "epsilon" not in theirs | chosen.keys():
         shared["epsilon"] = min(
             float(shared["epsilon"]), 1 - float(shared["epsilon"])

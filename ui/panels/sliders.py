@@ -7,6 +7,7 @@ from functools import partial
 import ttkbootstrap as ttk
 
 from agents.description import Setting, Value
+from agents.settings import is_ignored
 
 
 class Sliders(ttk.Frame):
@@ -24,6 +25,7 @@ class Sliders(ttk.Frame):
 
     def show(self, settings: tuple[Setting, ...], values: Mapping[str, Value]) -> None:
         wanted = [s for s in settings if s.live and isinstance(s.default, float) and (s.low, s.high) == (0, 1)]
+        wanted = [s for s in wanted if not (s.advanced or is_ignored(s.name, values))]
         if wanted != [setting for setting, _, _ in self.scales.values()]:
             self._build(wanted)
         for name, (setting, label, scale) in self.scales.items():

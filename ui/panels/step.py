@@ -46,7 +46,7 @@ class StepPanel(Scrolling):
                 y = sketch.paragraph(PAD, y + 1, part, colours.accent, size, bold=True)
             y = sketch.paragraph(PAD, y + 1, told.result, colours.ink, theme.size)
         # The pseudocode starts at the same height on most steps, so that it does not jump while playing.
-        lines = agent.algorithm.pseudocode
+        lines = agent.algorithm.pseudocode_for(agent.settings)
         top = y + 2 if by_line else max(y + 2, min(4.2 * theme.line, sketch.height - 1.4 * theme.small * len(lines)))
         row = max(
             round(1.35 * theme.small), min(round(1.2 * theme.line), int((sketch.height - top) / max(1, len(lines))))
@@ -57,7 +57,8 @@ class StepPanel(Scrolling):
             self._paint_lines(sketch, agent, top, row)
 
     def _paint_lines(self, sketch: Sketch, agent: AgentFrame, top: float, row: int) -> None:
-        theme, colours, record, lines = sketch.theme, sketch.colours, agent.record, agent.algorithm.pseudocode
+        theme, colours, record = sketch.theme, sketch.colours, agent.record
+        lines = agent.algorithm.pseudocode_for(agent.settings)
         ran = record.latest if record else {}
         keys = [line.key for line in lines]
         current = record.shown[-1].line.key if record and record.paused_at is not None and record.shown else None

@@ -19,6 +19,8 @@ REASONS = {
     Reason.GREEDY: ("greedy", "It exploited its best action."),
     Reason.TIED: ("a tie", "It exploited, breaking a tie at random."),
     Reason.POLICY: ("by the policy", ""),
+    Reason.LIKELIEST: ("the likeliest", "It drew its likeliest action."),
+    Reason.UNLIKELY: ("explored", "It explored, by softmax."),
     Reason.DRIVEN: ("driven", "This move was chosen by hand."),
     Reason.COPIED: ("copied", "It was given the other agent's move."),
     Reason.UNKNOWN: ("its own choice", ""),
@@ -179,7 +181,8 @@ def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
     ]
     own = [write for write in own if write.table == own[0].table] or changes[:1]
     first, before, after = own[0], own[0].before, own[-1].after
-    others = len({(write.s, write.a) for write in changes} - {(first.s, first.a)})
+    places = {(write.s, write.a) for write in changes} - {(first.s, first.a)}
+    others = sum((a is None) == (first.a is None) for _, a in places)
     digits = digits_apart(before, after, digits)
     text = value_name(record.world, first.table, first.s, first.a)
     text += (
@@ -189,6 +192,8 @@ def _changes(record: Record, headline: Entry | None, digits: int) -> list[str]:
     )
     if others:
         text += f"; {counted(others, 'more ' + ('state' if first.a is None else 'pair'))} changed"
+    if unlike := [write for write in changes if (write.a is None) != (first.a is None)]:  # an actor's, beside V
+        notes.insert(0, f"{unlike[0].table} changed too.")
     return [f"{text}.", *notes]
 
 
@@ -212,8 +217,8 @@ def _term(entry: Entry, write: Write, digits: int) -> str:
         return ""
     factors = {"α": alpha, "δ": delta}
     for credit in entry.all(Credit):
-        factors = factors if credit.step == alpha * delta else {"step": credit.step}
-        factors["E"] = credit.traces.get((write.s, write.a), 0.0)
+        factors = factors if credit.step == alpha * delta and not credit.of else {"step": credit.step}
+        factors[credit.of or "E"] = credit.traces.get((write.s, write.a), 0.0)
     if not isclose(prod(factors.values()), write.change, abs_tol=ROUNDING * abs(write.before)):
         return ""
     shown = (f"({text})" if x < 0 else text for x in factors.values() for text in [precise(x, digits)])
@@ -234,10 +239,14 @@ def details(record: Record) -> Listing:
     """Every update of the step, or every term of its sum."""
     if backup := record.first(Backup):
         return _prospects(record.world, backup)
-    for entry in record.shown:
-        for credit in entry.all(Credit):
-            return _shares(record, credit, entry)
-    return _updates(record)
+    shares = [_shares(record, credit, entry) for entry in record.shown for credit in entry.all(Credit)]
+    if not shares:
+        return _updates(record)
+    rows, places = list(shares[0].rows), list(shares[0].places)
+    for more in shares[1:]:
+        rows += [more.header, *more.rows]
+        places += [None, *more.places]
+    return Listing(shares[0].header, rows, places)
 
 
 def _prospects(world: World, backup: Backup) -> Listing:
@@ -257,9 +266,10 @@ def _shares(record: Record, credit: Credit, entry: Entry) -> Listing:
     traces = sorted(credit.traces.items(), key=lambda item: -abs(item[1]))
     rows = [(place_name(world, *place), e, *_before_and_after(written.get(place))) for place, e in traces]
     what, table = ("state", "V") if any(a is None for _, a in credit.traces) else ("pair", "Q")
+    table = next((write.table for write in written.values()), "value") if credit.of else table
     alpha, delta = entry.numbers.get("alpha"), entry.numbers.get("delta")
-    plain = isinstance(alpha, float) and isinstance(delta, float) and credit.step == alpha * delta
-    header = (what, "trace E", f"{table} before", "α·δ·E" if plain else "change", f"{table} after")
+    plain = not credit.of and isinstance(alpha, float) and isinstance(delta, float) and credit.step == alpha * delta
+    header = (what, f"trace {credit.of or 'E'}", f"{table} before", "α·δ·E" if plain else "change", f"{table} after")
     places = [place for place, _ in traces]
     for write in (write for other in record.shown if other is not entry for write in other.all(Write)):
         if write.table == table and write.change:  # the true online methods' last line

@@ -141,6 +141,7 @@ class Student:
         if not path:
             return
         names = [name for name in names_of(Learner) if not getattr(ALGORITHMS[name], "updates_are_random", False)]
+        names = [name for name in names if ALGORITHMS[name].tables[0].by == "pair"]
         fields = [
             Field("against", "Against", self.against[0], "The algorithm that you meant to write.", names),
             Field(
