@@ -144,7 +144,7 @@ class Backup(Fact):
 @dataclass(frozen=True)
 class Pull(Fact):
     a: int
-    r: int
+    r: float
     reason: Reason
 
 

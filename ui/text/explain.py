@@ -152,7 +152,7 @@ def _happened(record: Record) -> tuple[str, list[str]]:
         why = REASONS[move.reason][1] if len(record.entries) > 1 and not only_one else ""
         return f"From {start}, {did} {went}{ending}: r = {signed(move.r)}.", [why] if why else []
     if pull := record.first(Pull):
-        return f"Arm {world.actions[pull.a]} paid {pull.r}.", [
+        return f"Arm {world.actions[pull.a]} paid {precise(pull.r)}.", [
             "It was pulled by hand."
         ] if pull.reason == Reason.DRIVEN else []
     return "", []
