@@ -9,24 +9,28 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
 from math import prod
+from time import perf_counter
 from typing import Any
-
-import numpy as np
 
 from agents.description import Algorithm, AlgorithmSource, Value
 from agents.learners.base import Learner
+from agents.predictors.base import Predictor
 from training.analysis.labels import file_names, labels, numbered_where_alike
+from training.analysis.measures import Measure, Quantity, Return, RmsError, Steps, find_measure
 from training.analysis.statistics import RunningMean
+from training.analysis.trials import EPISODE, Span, Trial, play_trial
 from training.engine.jobs import Job, Progress
-from training.engine.loop import FOREVER
 from training.engine.setup import AgentSpec, Setup, require_settings
 from training.engine.workers import WorkerContext, die_with
 from worlds.errors import InputError
 from worlds.finite import World
 
 MAX_RUNS = 100_000
-MAX_POINTS = 5_000_000  # episodes × curves
-MEASURES = ("return", "steps")
+MAX_POINTS = 5_000_000  # episodes or steps × curves
+BATCH_SECONDS = 0.04  # long beside the cost of sending a batch, and short beside a redraw
+
+Vary = Mapping[str, Sequence[object]]  # a setting's name → its values
+Order = tuple[AlgorithmSource, dict[str, Value], int]  # for a worker: an agent, its settings and a seed
 
 
 def parse_values(name: str, text: str) -> list[str]:
@@ -39,79 +43,133 @@ def parse_values(name: str, text: str) -> list[str]:
 
 @dataclass
 class Variant:
-    """One curve of a comparison: an agent, with one choice of the varied settings."""
+    """One curve of a comparison, and one point of a study: an agent, with one choice of the varied settings."""
 
     spec: AgentSpec
+    agent: int  # its place among the comparison's agents
     varied: dict[str, Value]
-    curves: RunningMean  # of arrays [measure, episode]
+    curves: RunningMean  # of arrays [measure, episode or step]
+    means: RunningMean  # of arrays [measure]: each run's mean over its episodes or steps
     agent_name: str  # in curves.csv
     label: str = ""  # on the terminal and in charts
     diverged: int = 0
 
+    def add(self, trial: Trial) -> None:
+        self.curves.add(trial.curves)
+        self.means.add(trial.means)
+        self.diverged += trial.diverged
+
 
 class Comparison:
-    """Run number i of every variant has the seed `seed + i`."""
+    """Run number i of every variant has the seed `seed + i`.
+
+    `vary` is for every agent that has those settings, and `own_vary` has one more for each agent alone. `names` gives
+    short names to long values, such as a policy's chances.
+    """
 
     def __init__(
         self,
         world: World,
-        agents: list[AgentSpec],
-        vary: Mapping[str, Sequence[Any]],
+        agents: Sequence[AgentSpec],
+        vary: Vary,
         runs: int,
-        episodes: int,
+        length: int,
         seed: int,
+        *,
+        unit: str = EPISODE,
+        measures: Sequence[str] = (),
+        own_vary: Sequence[Vary] = (),
+        names: Mapping[Value, str] | None = None,
     ) -> None:
-        self.world, self.runs, self.episodes, self.seed, self.varied = world, runs, episodes, seed, list(vary)
-        if len(vary) > 2:
-            raise InputError(f"At most two settings can vary, and these are {len(vary)}: {', '.join(vary)}.")
-        count = sum(prod(len(values) for name, values in vary.items() if name in p.settings) for p in agents)
-        if count * runs > MAX_RUNS:
-            raise InputError(f"That makes {count * runs:,} runs, past the limit of {MAX_RUNS:,} runs in a comparison.")
-        if count * episodes > MAX_POINTS:
-            raise InputError(f"{count} curves of {episodes:,} episodes are past the limit of {MAX_POINTS:,} points.")
+        self.world, self.agents, self.runs, self.seed = world, list(agents), runs, seed
+        self.span, self.names = Span(length, unit), names or {}
+        grids = [
+            {**{name: values for name, values in vary.items() if name in spec.settings}, **own}
+            for spec, own in zip(agents, own_vary or [{}] * len(agents))
+        ]
+        self.varied = list(dict.fromkeys(name for grid in (vary, *grids) for name in grid))
+        self._check_size(vary, grids)
         require_settings(agents, vary)
-        self.variants = []
-        agent_names = numbered_where_alike(file_names([spec.algorithm for spec in agents]))
-        for spec, agent_name in zip(agents, agent_names):
-            algorithm = spec.algorithm
+        self.measures = self._choose_measures(list(dict.fromkeys(measures)))
+        self.columns = list(dict.fromkeys([*self.varied, *_differing(agents)]))  # the settings that files list
+        agent_names = file_names([spec.algorithm for spec in agents])
+        if not (_differing(agents) or any(own_vary)):
+            agent_names = numbered_where_alike(agent_names)
+        self.variants = [v for i, grid in enumerate(grids) for v in self._variants_of(i, grid, agent_names[i])]
+        shown = [(variant.spec.algorithm, variant.spec.settings) for variant in self.variants]
+        for variant, label in zip(self.variants, labels(shown, [v.varied for v in self.variants], self.names)):
+            variant.label = label
+
+    def _check_size(self, vary: Vary, grids: Sequence[Vary]) -> None:
+        for grid in (vary, *grids):
+            if len(grid) > 2:
+                raise InputError(f"At most two settings can vary, and these are {len(grid)}: {', '.join(grid)}.")
+        count, (length, unit) = sum(prod(map(len, grid.values())) for grid in grids), self.span
+        if (total := count * self.runs) > MAX_RUNS:
+            raise InputError(f"That makes {total:,} runs, past the limit of {MAX_RUNS:,} runs in a comparison.")
+        if count * length > MAX_POINTS:
+            raise InputError(f"{count} curves of {length:,} {unit}s are past the limit of {MAX_POINTS:,} points.")
+
+    def _choose_measures(self, names: Sequence[str]) -> Sequence[type[Quantity]]:
+        algorithms = [spec.algorithm for spec in self.agents]
+        measures = [find_measure(name) for name in names]
+        if not measures:
+            # A predictor's returns are those of the policy that it is given, so they say nothing about it.
+            predicts = [issubclass(algorithm, Predictor) for algorithm in algorithms]
+            measures = [] if all(predicts) else [Return, Steps]
+            if any(predicts):
+                measures.append(RmsError)
+        for algorithm in algorithms:
             if not issubclass(algorithm, Learner):
                 raise InputError(f"{algorithm.name} does not learn from episodes, so it has no curve to compare.")
-            choices = {
-                n: dict.fromkeys(map(algorithm.setting(n).read, v)) for n, v in vary.items() if n in spec.settings
-            }
-            for values in product(*choices.values()):
-                varied = dict(zip(choices, values))
-                curves = RunningMean((len(MEASURES), episodes))
-                self.variants.append(Variant(spec.changed(varied), varied, curves, agent_name))
-        shown = [(variant.spec.algorithm, variant.spec.settings) for variant in self.variants]
-        for variant, label in zip(self.variants, labels(shown, self.varied)):
-            variant.label = label
+            for measure in measures:
+                measure.require(algorithm, self.world)
+        return measures
+
+    def _variants_of(self, agent: int, grid: Vary, name: str) -> Iterator[Variant]:
+        spec, count = self.agents[agent], len(self.measures)
+        choices = [dict.fromkeys(map(spec.algorithm.setting(n).read, values)) for n, values in grid.items()]
+        for values in product(*choices):
+            varied = dict(zip(grid, values))
+            curves, means = RunningMean((count, self.span.length)), RunningMean((count,))
+            yield Variant(spec.changed(varied), agent, varied, curves, means, name)
+
+    @property
+    def episodes(self) -> int:
+        """The last episode of each run."""
+        return self.span.ends[1]
+
+    def shown(self, variant: Variant, setting: str) -> Value:
+        """A setting's value as files and charts give it. It is empty for an agent that lacks the setting."""
+        value = variant.spec.settings.get(setting, "")
+        return self.names.get(value, value)
 
     def setup(self, variant: Variant, run: int) -> Setup:
         return Setup(self.world, (variant.spec,), self.seed + run)
 
     def play(self, workers: int | None = None) -> Job[None]:
-        """Fill in the curves. Batches are the same, and are added in the same order, for any number of workers."""
-        total, done = self.runs * len(self.variants), 0
+        """Fill in the curves. Runs are added one by one in a fixed order, however they were shared out."""
+        total, done, seconds = self.runs * len(self.variants), 0, 0.0
         workers = min(workers or os.cpu_count() or 1, total, 61)  # Windows can wait on no more than 61
         context = WorkerContext()
         lifeline, our_end = context.Pipe(duplex=False)
         pool = ProcessPoolExecutor(workers, context, initializer=_set_up_worker, initargs=(lifeline, self.world))
-        batches = self._batches()
-        pending: deque[tuple[Variant, Future[np.ndarray]]] = deque()
+        to_play = self._in_order()
+        pending: deque[tuple[list[Variant], Future[tuple[list[Trial], float]]]] = deque()
         try:
             while done < total:
-                for variant, seeds in islice(batches, 4 * workers - len(pending)):
-                    spec = variant.spec
-                    task = spec.algorithm.source_of(), spec.settings, seeds, self.episodes
-                    pending.append((variant, pool.submit(_play_batch, *task)))
+                size = max(1, min(done // 2, int(BATCH_SECONDS * done / seconds))) if seconds else 1
+                while len(pending) < 4 * workers and (batch := list(islice(to_play, size))):
+                    orders = [(v.spec.algorithm.source_of(), v.spec.settings, self.seed + run) for v, run in batch]
+                    future = pool.submit(_play_batch, orders, self.span, self.measures)  # type: ignore[arg-type]
+                    pending.append(([variant for variant, _ in batch], future))
                 wait([pending[0][1]], timeout=0.005)
                 while pending and pending[0][1].done():
-                    variant, future = pending.popleft()
-                    for curves in future.result():
-                        variant.curves.add(curves)
-                        variant.diverged += bool(np.isnan(curves[0, -1]))
-                        done += 1
+                    variants, future = pending.popleft()
+                    trials, taken = future.result()
+                    for variant, trial in zip(variants, trials):
+                        variant.add(trial)
+                    done, seconds = done + len(trials), seconds + taken
                 yield Progress("Comparing", done, total)
         except BrokenProcessPool as error:
             raise InputError("A worker process was stopped from outside, perhaps for lack of memory.") from error
@@ -119,13 +177,24 @@ class Comparison:
             pool.shutdown(wait=done == total, cancel_futures=True)
             our_end.close()
 
-    def _batches(self) -> Iterator[tuple[Variant, range]]:
+    def _in_order(self) -> Iterator[tuple[Variant, int]]:
+        """Every curve's first run comes first, for a rough whole picture. Later ones come in growing groups, since
+        going from one student's agent to another's can mean starting a process."""
         first = 0
         while first < self.runs:
-            # Single runs come first, so that there is soon something to draw.
-            last = min(self.runs, first + max(1, min(first // 8, 5000 // self.episodes)))
-            yield from ((variant, range(self.seed + first, self.seed + last)) for variant in self.variants)
+            last = min(self.runs, first + max(1, min(first // 8, 5000 // self.span.length)))
+            yield from product(self.variants, range(first, last))
             first = last
+
+
+def _differing(agents: Sequence[AgentSpec]) -> list[str]:
+    """The settings in which two agents of one kind differ."""
+    return [
+        name
+        for spec in agents
+        for name, value in spec.settings.items()
+        if any(other.algorithm is spec.algorithm and other.settings[name] != value for other in agents)
+    ]
 
 
 _worlds: list[World] = []  # in a worker: the comparison's, which is sent only once
@@ -141,15 +210,8 @@ def _loaded(agent: AlgorithmSource) -> type[Algorithm]:
     return agent.load()
 
 
-def _play_batch(agent: AlgorithmSource, settings: dict[str, Value], seeds: range, episodes: int) -> np.ndarray:
-    world, algorithm = _worlds[0], _loaded(agent)
-    curves = np.full((len(seeds), len(MEASURES), episodes), np.nan)
-    for run, seed in enumerate(seeds):
-        loop = AgentSpec(algorithm, settings).start(world, seed)
-        loop.advance(FOREVER, episodes)
-        loop.check_values()
-        loop.agent.close()
-        whole = min(loop.finished, episodes - 1) if loop.halted else episodes  # a diverged run has no last episode
-        steps, returns, _ = loop.log.listed.columns(whole)
-        curves[run, :, :whole] = returns, steps
-    return curves
+def _play_batch(orders: list[Order], span: Span, measures: Sequence[type[Measure]]) -> tuple[list[Trial], float]:
+    """With the seconds that it took."""
+    began, world = perf_counter(), _worlds[0]
+    trials = [play_trial(world, AgentSpec(_loaded(agent), own), seed, span, measures) for agent, own, seed in orders]
+    return trials, perf_counter() - began

@@ -22,8 +22,13 @@ def titles(algorithms: Sequence[type[Algorithm]]) -> list[str]:
     return shown
 
 
-def labels(agents: Sequence[tuple[type[Algorithm], Mapping[str, Value]]], varied: Collection[str] = ()) -> list[str]:
-    """Each agent's title, with the varied settings and any others in which it differs from an agent of its kind."""
+def labels(
+    agents: Sequence[tuple[type[Algorithm], Mapping[str, Value]]],
+    varied: Sequence[Collection[str]] = (),
+    named: Mapping[Value, str] | None = None,
+) -> list[str]:
+    """Each agent's title, with its varied settings and any others in which it differs from an agent of its kind."""
+    named = named or {}
     algorithms = list(dict.fromkeys(algorithm for algorithm, _ in agents))
     title_of = dict(zip(algorithms, titles(algorithms)))
     values: dict[tuple[str, str], set[Value]] = {}
@@ -33,11 +38,11 @@ def labels(agents: Sequence[tuple[type[Algorithm], Mapping[str, Value]]], varied
     digits = {key: _digits_to_tell_apart(own) for key, own in values.items()}
 
     texts = []
-    for algorithm, settings in agents:
+    for (algorithm, settings), own in zip(agents, varied or [()] * len(agents)):
         title = title_of[algorithm]
-        differing = [setting.name for setting in algorithm.settings if len(values[title, setting.name]) > 1]
-        names = [name for name in dict.fromkeys([*varied, *differing]) if name in settings]
-        parts = [_shown(algorithm.setting(name), settings[name], digits[title, name]) for name in names]
+        differing = [setting.name for setting in algorithm.settings if len(values.get((title, setting.name), ())) > 1]
+        names = [name for name in dict.fromkeys([*own, *differing]) if name in settings]
+        parts = [named.get(settings[n]) or _shown(algorithm.setting(n), settings[n], digits[title, n]) for n in names]
         texts.append(", ".join([title, *parts]))
     return numbered_where_alike(texts)
 

@@ -24,8 +24,9 @@ BEGINNINGS = {
     "episodes.csv": rb"episode,steps,return,outcome\r?\n",
     "steps.csv": rb"step,episode,kind,(row,col|state),action,reward,next_",
     "bandit.csv": rb"agent,([a-z_]+,)*step,mean_reward,regret,best_arm_share\r?\n",
-    "curves.csv": rb"agent,[^\n]*episode,return_mean,return_low,",
-    **dict.fromkeys(("bandit.png", "curves.png", "heatmap.png"), OUR_PICTURE),
+    "curves.csv": rb"agent,[^\n]*(episode|step),\w+_mean,\w+_low,",
+    "study.csv": rb"agent,[^\n]*_mean,\w+_low,\w+_high,runs\r?\n",
+    **dict.fromkeys(("bandit.png", "curves.png", "heatmap.png", "figure.png"), OUR_PICTURE),
     "check.txt": rb"(PASS|FAIL): [^\n]*\nSettings: ",
 }
 # Gives the first line of each result that is not known in that way: a student's own table, or a file in a subfolder.

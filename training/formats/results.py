@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from training.analysis.comparison import MEASURES, Comparison
+from training.analysis.comparison import Comparison, Variant
+from training.analysis.statistics import RunningMean
 from training.engine.fingerprints import fingerprint, matches
 from training.engine.jobs import Job
 from training.engine.learning import Learning
@@ -150,15 +151,36 @@ def export_results(run: Run, step: int, tables: Sequence[Tables], folder: Path) 
         yield from files.log_the_past(step)
 
 
-def curve_rows(comparison: Comparison) -> Iterator[Sequence[Any]]:
+def curve_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
     """The contents of curves.csv. A curve ends where one of its runs diverged, and needs a finished run."""
-    varied = [name.replace("-", "_") for name in comparison.varied]
-    measures = [f"{measure}_{part}" for measure in MEASURES for part in ("mean", "low", "high")]
-    yield ["agent", *varied, "episode", *measures, "runs"]
+    yield _header(comparison, comparison.span.unit)
     for variant in comparison.variants:
-        if not variant.curves.count:
-            continue
-        names = [protect(variant.agent_name), *(variant.varied.get(name, "") for name in comparison.varied)]
-        columns = np.stack([variant.curves.mean, *variant.curves.interval()], axis=1).reshape(6, -1)
-        for episode, numbers in enumerate(columns.T.tolist(), 1):
-            yield [*names, episode, *("" if number != number else number for number in numbers), variant.curves.count]
+        names = variant_cells(comparison, variant)
+        for point, cells in enumerate(_measure_cells(variant.curves), 1):
+            yield [*names, point, *cells]
+
+
+def study_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
+    """The contents of study.csv. A variant with a run that diverged has no numbers."""
+    yield _header(comparison)
+    for variant in comparison.variants:
+        for cells in _measure_cells(variant.means):
+            yield [*variant_cells(comparison, variant), *cells]
+
+
+def _header(comparison: Comparison, *axis: str) -> list[str]:
+    measures = [f"{measure.name}_{part}" for measure in comparison.measures for part in ("mean", "low", "high")]
+    return [name.replace("-", "_") for name in ("agent", *comparison.columns, *axis, *measures, "runs")]
+
+
+def variant_cells(comparison: Comparison, variant: Variant) -> list[object]:
+    cells = variant.agent_name, *(comparison.shown(variant, name) for name in comparison.columns)
+    return [protect(cell) if cell and isinstance(cell, str) else cell for cell in cells]
+
+
+def _measure_cells(means: RunningMean) -> Iterator[list[object]]:
+    """For each point: every measure's mean and interval, and the number of runs."""
+    if means.count:
+        columns = np.stack([means.mean, *means.interval()], axis=1).reshape(3 * len(means.mean), -1)
+        for numbers in columns.T.tolist():
+            yield [*("" if number != number else number for number in numbers), means.count]

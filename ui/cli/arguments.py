@@ -7,6 +7,7 @@ from typing import Any
 
 from agents.description import Setting
 from agents.registry import ALGORITHMS
+from training.analysis.measures import MEASURES
 from training.engine.setup import SEED
 from training.students.foreign import OWN_SEEDS
 from ui import VERSION
@@ -107,7 +108,11 @@ def parse(argv: list[str]) -> Namespace:
     if command == "compare":
         add("--vary", action="append", default=[], metavar="NAME=V1,V2", help="a setting's values; up to two settings")
         count("runs", "seeds for each curve", 30, high=100_000)
-        count("episodes", "episodes in each run", 100, high=1_000_000)
+        count("episodes", "episodes in each run (100)", high=1_000_000)
+        count("steps", "steps in each run, in place of --episodes", high=1_000_000)
+        measures = f"{', '.join(MEASURES)}; may be repeated (return and steps, or rms-error for predictors)"
+        add("--measure", action="append", default=[], metavar="NAME", help=measures)
+        add("--x", metavar="NAME", help="a varied setting to put on the x axis of curves.png")
         count("workers", "processes to use (one for each core)", high=256)
     if command == "check":
         add("--against", default="sarsa-lambda", metavar="AGENT", help="the built-in agent (%(default)s)")

@@ -75,7 +75,7 @@ def _run(arguments: Namespace) -> int:
 
         bandit(arguments)
     elif command == "compare":
-        from ui.cli.experiments import compare
+        from ui.cli.compare import compare
 
         compare(arguments)
     else:

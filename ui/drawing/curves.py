@@ -1,7 +1,6 @@
 """Chooses the charts for a run, a Q value, a comparison or a bandit experiment."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -9,13 +8,13 @@ from training.analysis.bandit_runs import BanditCurves
 from training.analysis.comparison import Comparison
 from training.analysis.frames import AgentFrame, History
 from training.analysis.labels import labels, titles
+from training.analysis.layout import Layout
 from training.engine.breakpoints import key_text
 from training.engine.loop import Series
 from ui.drawing.chart import Chart, Curve, HeatMap
-from ui.drawing.chart_lines import DASHES
+from ui.drawing.experiment_charts import MOST_POINTS, fitting_scale, plots
 from worlds.finite import World
 
-MOST_POINTS = 600
 MOST_NAMED, MOST_DOTS = 25, 120
 GREY = 4  # among the colours of lines
 
@@ -26,13 +25,7 @@ def agent_labels(agents: Sequence[AgentFrame]) -> list[str]:
 
 
 def _chart(title: str, x_label: str, curves: list[Curve], scales: Sequence[str]) -> Chart:
-    """With one of these scales if a few huge early values would otherwise flatten the rest."""
-    values = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves])
-    if len(values) and "log" in scales and values.min() > 0 and values.max() > 40 * values.min():
-        return Chart(title, x_label, curves, "log")
-    if len(values) and "symlog" in scales and values.min() < -200 and values.min() < -8 * abs(values.max()):
-        return Chart(title, x_label, curves, "symlog")
-    return Chart(title, x_label, curves)
+    return Chart(title, x_label, curves, fitting_scale(curves, scales))
 
 
 def learning_charts(agents: Sequence[AgentFrame]) -> list[Chart]:
@@ -109,55 +102,26 @@ def history_charts(history: History, world: World, step: int, end: int) -> list[
     return charts
 
 
-def _colours_and_styles(comparison: Comparison) -> tuple[list[tuple[int, int]], bool]:
-    """Colour is for the setting with the most values, and style for the rest. Also whether colours have an order."""
-    variants = comparison.variants
-    values = [list(dict.fromkeys(v.varied.get(name) for v in variants)) for name in comparison.varied]
-    if values:
-        name, own = max(zip(comparison.varied, values), key=lambda pair: len(pair[1]))
-        rest = [(v.agent_name, *(value for other, value in v.varied.items() if other != name)) for v in variants]
-        styles = list(dict.fromkeys(rest))
-        if len(own) > 1 and len(styles) <= len(DASHES):
-            keys = [(own.index(v.varied.get(name)), styles.index(key)) for v, key in zip(variants, rest)]
-            return keys, all(isinstance(value, int | float) for value in own)
-    return [(colour, 0) for colour in range(len(variants))], False
-
-
-def comparison_charts(comparison: Comparison) -> list[Chart | HeatMap]:
-    stride = 1 + comparison.episodes // MOST_POINTS
-    x = np.arange(1, comparison.episodes + 1)[::stride]
-    curves: tuple[list[Curve], list[Curve]] = [], []
-    keys, ordered = _colours_and_styles(comparison)
-    for (colour, style), variant in zip(keys, comparison.variants):
-        low, high = variant.curves.interval()
-        for measure, own in enumerate(curves):
-            mean = variant.curves.mean[measure, ::stride] if variant.curves.count else np.full(len(x), np.nan)
-            band = low[measure, ::stride], high[measure, ::stride]
-            own.append(Curve(x, mean, variant.label, band, colour, style=style))
-    return [
-        replace(_chart("Return: mean and 95% band", "episode", curves[0], ("symlog",)), ordered=ordered),
-        replace(
-            _chart("Steps: mean and 95% band", "episode", curves[1], ("log",)), ordered=ordered, bounds=(0, np.inf)
-        ),
-    ]
+def comparison_charts(comparison: Comparison, layout: Layout | None = None) -> list[Chart | HeatMap]:
+    return [plot.chart for plot in plots(comparison, layout)]
 
 
 def heat_maps(comparison: Comparison) -> list[Chart | HeatMap]:
-    """For each agent that has both varied settings, the return and the steps, averaged over all episodes."""
+    """For each agent that has two varied settings, each measure's mean over the whole run."""
     maps: list[Chart | HeatMap] = []
-    algorithms = list(dict.fromkeys(v.spec.algorithm for v in comparison.variants if len(v.varied) == 2))
-    for algorithm, agent_title in zip(algorithms, titles(algorithms)):
-        variants = [variant for variant in comparison.variants if variant.spec.algorithm is algorithm]
-        rows, columns = (list(dict.fromkeys(str(v.varied[name]) for v in variants)) for name in comparison.varied)
-        row_name, column_name = (algorithm.setting(name).symbol for name in comparison.varied)
+    algorithms = [spec.algorithm for spec in comparison.agents]
+    for agent, (algorithm, agent_title) in enumerate(zip(algorithms, titles(algorithms))):
+        variants = [variant for variant in comparison.variants if variant.agent == agent]
+        if len(varied := variants[0].varied) < 2:
+            continue
+        rows, columns = (list(dict.fromkeys(str(comparison.shown(v, name)) for v in variants)) for name in varied)
+        row_name, column_name = (algorithm.setting(name).symbol for name in varied)
         shape = len(rows), len(columns)
         missing = np.reshape(["diverged" if v.diverged else "…" for v in variants], shape).tolist()
-        for measure, name in enumerate(("return", "steps")):
-            means = np.reshape([v.curves.mean[measure].mean() if v.curves.count else np.nan for v in variants], shape)
-            title = f"{agent_title}: mean {name}, blue is {'higher' if name == 'return' else 'fewer'}"
-            maps.append(
-                HeatMap(title, row_name, rows, column_name, columns, means, missing, lower_is_better=name == "steps")
-            )
+        for index, measure in enumerate(comparison.measures):
+            means = np.reshape([v.means.mean[index] if v.means.count else np.nan for v in variants], shape)
+            title = f"{agent_title}: mean {measure.name}, blue is {'lower' if measure.lower_is_better else 'higher'}"
+            maps.append(HeatMap(title, row_name, rows, column_name, columns, means, missing, measure.lower_is_better))
     return maps
 
 
