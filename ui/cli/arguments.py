@@ -21,6 +21,7 @@ COMMANDS = {
     "solve": "a planner, to convergence",
     "bandit": "many runs on a row of slot machines",
     "compare": "agents or settings, over many seeds",
+    "figure": "one of the book's figures, or an experiment of your own",
     "check": "hold your own agent against a built-in one",
 }
 # Reversed, so that where two algorithms share a name, the first one's help is shown.
@@ -113,14 +114,19 @@ def parse(argv: list[str]) -> Namespace:
         measures = f"{', '.join(MEASURES)}; may be repeated (return and steps, or rms-error for predictors)"
         add("--measure", action="append", default=[], metavar="NAME", help=measures)
         add("--x", metavar="NAME", help="a varied setting to put on the x axis of curves.png")
+    if command == "figure":
+        add("name", nargs="?", help="a figure's name, such as 12.6, or a .toml file; without one, lists the figures")
+        count("runs", "runs for each curve or point, in place of the file's", high=100_000)
+        add("--allow-code", action="store_true", help="let the Python files that it names as agents run")
+    if command in ("compare", "figure"):
         count("workers", "processes to use (one for each core)", high=256)
     if command == "check":
         add("--against", default="sarsa-lambda", metavar="AGENT", help="the built-in agent (%(default)s)")
     if command not in (None, "list"):
         add("--out", type=Path, metavar="DIR", help="write the result files to this folder")
-    if command not in ("list", "export", "check"):
+    if command not in ("list", "export", "check", "figure"):
         count("seed", f"{SEED.help} ({SEED.default})", low=0, high=int(SEED.high))
-    if command not in ("list", "export"):
+    if command not in ("list", "export", "figure"):
         group = parser.add_argument_group("settings (`list` says which agent has which)")
         for name, setting in sorted(SETTINGS.items()):
             group.add_argument(f"--{name}", action=_Collect, dest="settings", metavar="X", help=setting.help)

@@ -74,6 +74,10 @@ def _run(arguments: Namespace) -> int:
         from ui.cli.bandit import bandit
 
         bandit(arguments)
+    elif command == "figure":
+        from ui.cli.figure import figure
+
+        figure(arguments)
     elif command == "compare":
         from ui.cli.compare import compare
 
