@@ -27,6 +27,14 @@ WALKERS = {
 }
 
 
+def testbed_run(agent: str, settings: dict, figure: str) -> None:
+    theirs = importlib.import_module("chapter02_ten_armed_testbed")
+    bandit = theirs.Bandit(epsilon=settings["epsilon"], sample_averages=True)
+    bandit.reset()
+    for _ in range(1000):
+        bandit.step(bandit.act())
+
+
 def bias_run(agent: str, settings: dict, figure: str) -> None:
     theirs = importlib.import_module("chapter06_maximization_bias")
     tables = [[row.copy() for row in theirs.INITIAL_Q] for _ in range(2 if agent == "double-q" else 1)]
@@ -50,7 +58,7 @@ def lambda_run(agent: str, settings: dict, figure: str) -> None:
         np.sqrt(np.mean((walker.weights - theirs.TRUE_VALUE) ** 2))
 
 
-THEIR_RUNS = {"6.5": bias_run, "7.2": n_step_run, **dict.fromkeys(WALKERS, lambda_run)}
+THEIR_RUNS = {"2.2": testbed_run, "6.5": bias_run, "7.2": n_step_run, **dict.fromkeys(WALKERS, lambda_run)}
 
 
 def timed(work: Callable[[], object]) -> tuple[float, float]:

@@ -8,6 +8,7 @@ from support import command, files_in, read_csv
 from training.analysis.comparison import Comparison
 from training.analysis.greedy import policy_value
 from training.analysis.measures import find_measure
+from training.analysis.statistics import RunningMean
 from training.analysis.trials import STEP, Span, play_trial
 from training.engine.jobs import finish
 from training.formats.experiment import Experiment, built_in_figures, find_experiment
@@ -108,6 +109,18 @@ def test_a_point_names_its_runs_and_one_that_blows_up_leaves_the_chart():
     setups = [comparison.setup(plot.variant_at(1, 0.2), run) for run in range(3)]
     again = [play_trial(s.world, s.agents[0], s.seed, comparison.span, comparison.measures).means for s in setups]
     assert steep.y[0] == pytest.approx(np.mean(again))
+
+
+def test_a_bandit_curve_is_the_mean_of_the_runs_that_it_names():
+    text = 'arms = [0.2, 0.8]\nruns = 60\nsteps = 20\nagents = ["gradient", "thompson"]'
+    comparison = Experiment(text, Path("slots.toml")).comparison()
+    finish(comparison.play(1))
+    for variant in comparison.variants:
+        regrets = RunningMean(())
+        for run in range(60):
+            (loop := comparison.setup(variant, run).start()).advance(*comparison.span.ends)
+            regrets.add(loop.regret)
+        assert [edge[1, -1] for edge in variant.curves.interval()] == pytest.approx(regrets.interval())
 
 
 def test_every_curve_gets_a_run_first_and_cancelling_keeps_them():

@@ -10,7 +10,7 @@ from training.analysis.trials import play_trial
 from training.engine.jobs import finish
 from training.formats.experiment import built_in_figures, find_experiment
 
-WHOLE, LAST = slice(None), -1
+WHOLE, LATE, LAST = slice(None), slice(-100, None), -1
 FOUR, EIGHT = {"lambda": 0.4, "alpha": 0.8}, {"lambda": 0.8, "alpha": 0.4}
 STEEP = {"lambda": 0.9, "alpha": 1}
 
@@ -75,6 +75,28 @@ def test_a_simulated_figure_has_its_reference_values(figure, runs, agent, varied
 
 def test_accumulating_traces_blow_up_in_figure_12_6():
     assert sum(trial.diverged for trial in trials_of("12.6", 10, "td-lambda", STEEP)) >= 8
+
+
+@pytest.mark.parametrize(
+    ("figure", "points"),
+    [  # the variant, the measure, the pulls, and their mean and deviation
+        ("2.2", [(i, 0, LATE, mean, 0.6) for i, mean in enumerate((1.04, 1.34, 1.35))]),
+        ("2.2", [(i, 2, LATE, *share(p)) for i, p in enumerate((0.36, 0.61, 0.79))]),
+        ("2.3", [(0, 2, LATE, *share(0.86)), (0, 2, 10, *share(0.42)), (1, 2, LATE, *share(0.76))]),
+        ("2.4", [(0, 0, LATE, 1.48, 0.6), (0, 0, 10, 1.08, 1.3)]),
+        ("2.5", [(i, 2, LATE, *share(p)) for i, p in enumerate((0.85, 0.72, 0.49, 0.27))]),
+        ("2.6", [(i, 0, WHOLE, mean, 0.6) for i, mean in ((3, 1.34), (9, 1.40), (17, 1.48), (23, 1.46))]),
+    ],
+)
+def test_a_bandit_figure_has_its_reference_values(figure, points):
+    runs = 400
+    comparison = find_experiment(figure).comparison(runs=runs)
+    variants = comparison.variants
+    comparison.variants = [variants[index] for index in {point[0] for point in points}]
+    finish(comparison.play(1))
+    for index, measure, pulls, mean, deviation in points:
+        found = variants[index].curves.mean[measure, pulls].mean()
+        assert found == pytest.approx(mean, abs=4 * deviation / sqrt(runs))
 
 
 def estimates(figure, index):

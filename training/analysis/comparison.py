@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice, product
 from math import prod
 from time import perf_counter
-from typing import Any
+from typing import Any, Protocol, cast
 
 from agents.description import Algorithm, AlgorithmSource, Value
 from agents.learners.base import Learner
@@ -18,7 +18,7 @@ from agents.predictors.base import Predictor
 from training.analysis.labels import file_names, labels, numbered_where_alike
 from training.analysis.measures import Measure, Quantity, Return, RmsError, Steps, find_measure
 from training.analysis.statistics import RunningMean
-from training.analysis.trials import EPISODE, Span, Trial, play_trial
+from training.analysis.trials import EPISODE, Span, play_trial
 from training.engine.jobs import Job, Progress
 from training.engine.setup import AgentSpec, Setup, require_settings
 from training.engine.workers import WorkerContext, die_with
@@ -30,7 +30,7 @@ MAX_POINTS = 5_000_000  # episodes or steps × curves
 BATCH_SECONDS = 0.04  # long beside the cost of sending a batch, and short beside a redraw
 
 Vary = Mapping[str, Sequence[object]]  # a setting's name → its values
-Order = tuple[AlgorithmSource, dict[str, Value], int]  # for a worker: an agent, its settings and a seed
+Order = tuple[AlgorithmSource, dict[str, Value], range]  # for a worker: an agent, its settings and some seeds
 
 
 def parse_values(name: str, text: str) -> list[str]:
@@ -54,17 +54,21 @@ class Variant:
     label: str = ""  # on the terminal and in charts
     diverged: int = 0
 
-    def add(self, trial: Trial) -> None:
-        self.curves.add(trial.curves)
-        self.means.add(trial.means)
-        self.diverged += trial.diverged
+
+class Played(Protocol):
+    """What a worker makes of a variant's runs with some seeds."""
+
+    @property
+    def diverged(self) -> int: ...
+
+    def add_to(self, curves: RunningMean, means: RunningMean) -> None: ...
 
 
 class Comparison:
     """Run number i of every variant has the seed `seed + i`.
 
     `vary` is for every agent that has those settings, and `own_vary` has one more for each agent alone. `names` gives
-    short names to long values, such as a policy's chances.
+    short names to long values, such as a policy's chances. `titles` are labels of the user's own for the agents.
     """
 
     def __init__(
@@ -80,9 +84,11 @@ class Comparison:
         measures: Sequence[str] = (),
         own_vary: Sequence[Vary] = (),
         names: Mapping[Value, str] | None = None,
+        titles: Sequence[str] = (),
     ) -> None:
         self.world, self.agents, self.runs, self.seed = world, list(agents), runs, seed
         self.span, self.names = Span(length, unit), names or {}
+        self.titles = titles or [""] * len(agents)
         grids = [
             {**{name: values for name, values in vary.items() if name in spec.settings}, **own}
             for spec, own in zip(agents, own_vary or [{}] * len(agents))
@@ -96,8 +102,7 @@ class Comparison:
         if not (_differing(agents) or any(own_vary)):
             agent_names = numbered_where_alike(agent_names)
         self.variants = [v for i, grid in enumerate(grids) for v in self._variants_of(i, grid, agent_names[i])]
-        shown = [(variant.spec.algorithm, variant.spec.settings) for variant in self.variants]
-        for variant, label in zip(self.variants, labels(shown, [v.varied for v in self.variants], self.names)):
+        for variant, label in zip(self.variants, self.labels(self.variants)):
             variant.label = label
 
     def _check_size(self, vary: Vary, grids: Sequence[Vary]) -> None:
@@ -144,32 +149,38 @@ class Comparison:
         value = variant.spec.settings.get(setting, "")
         return self.names.get(value, value)
 
+    def labels(self, variants: Sequence[Variant], left_out: Callable[[Variant], str] = lambda _: "") -> list[str]:
+        """Each variant's label, without a setting that a chart has on its axis."""
+        agents = [(v.spec.algorithm, {n: s for n, s in v.spec.settings.items() if n != left_out(v)}) for v in variants]
+        return labels(agents, [v.varied for v in variants], self.names, [self.titles[v.agent] for v in variants])
+
     def setup(self, variant: Variant, run: int) -> Setup:
         return Setup(self.world, (variant.spec,), self.seed + run)
 
     def play(self, workers: int | None = None) -> Job[None]:
-        """Fill in the curves. Runs are added one by one in a fixed order, however they were shared out."""
-        total, done, seconds = self.runs * len(self.variants), 0, 0.0
+        """Fill in the curves. Runs are added in a fixed order, however they were shared out."""
+        total, done, filled, seconds = self.runs * len(self.variants), 0, 0, 0.0
         workers = min(workers or os.cpu_count() or 1, total, 61)  # Windows can wait on no more than 61
         context = WorkerContext()
         lifeline, our_end = context.Pipe(duplex=False)
         pool = ProcessPoolExecutor(workers, context, initializer=_set_up_worker, initargs=(lifeline, self.world))
         to_play = self._in_order()
-        pending: deque[tuple[list[Variant], Future[tuple[list[Trial], float]]]] = deque()
+        pending: deque[tuple[list[tuple[Variant, range]], Future[tuple[list[Played], float]]]] = deque()
         try:
             while done < total:
-                size = max(1, min(done // 2, int(BATCH_SECONDS * done / seconds))) if seconds else 1
+                size = max(1, min(filled // 2, int(BATCH_SECONDS * filled / seconds))) if seconds else 1
                 while len(pending) < 4 * workers and (batch := list(islice(to_play, size))):
-                    orders = [(v.spec.algorithm.source_of(), v.spec.settings, self.seed + run) for v, run in batch]
-                    future = pool.submit(_play_batch, orders, self.span, self.measures)  # type: ignore[arg-type]
-                    pending.append(([variant for variant, _ in batch], future))
+                    orders = [(v.spec.algorithm.source_of(), v.spec.settings, seeds) for v, seeds in batch]
+                    pending.append((batch, pool.submit(_fill_orders, self._play, orders, self.span, self.measures)))
                 wait([pending[0][1]], timeout=0.005)
                 while pending and pending[0][1].done():
-                    variants, future = pending.popleft()
-                    trials, taken = future.result()
-                    for variant, trial in zip(variants, trials):
-                        variant.add(trial)
-                    done, seconds = done + len(trials), seconds + taken
+                    batch, future = pending.popleft()
+                    results, taken = future.result()
+                    for (variant, seeds), played in zip(batch, results):
+                        played.add_to(variant.curves, variant.means)
+                        variant.diverged += played.diverged
+                        done += len(seeds)
+                    filled, seconds = filled + len(batch), seconds + taken
                 yield Progress("Comparing", done, total)
         except BrokenProcessPool as error:
             raise InputError("A worker process was stopped from outside, perhaps for lack of memory.") from error
@@ -177,14 +188,19 @@ class Comparison:
             pool.shutdown(wait=done == total, cancel_futures=True)
             our_end.close()
 
-    def _in_order(self) -> Iterator[tuple[Variant, int]]:
+    def _in_order(self) -> Iterator[tuple[Variant, range]]:
         """Every curve's first run comes first, for a rough whole picture. Later ones come in growing groups, since
         going from one student's agent to another's can mean starting a process."""
         first = 0
         while first < self.runs:
             last = min(self.runs, first + max(1, min(first // 8, 5000 // self.span.length)))
-            yield from product(self.variants, range(first, last))
+            yield from product(self.variants, [range(self.seed + i, self.seed + i + 1) for i in range(first, last)])
             first = last
+
+    @staticmethod
+    def _play(world: World, spec: AgentSpec, seeds: range, span: Span, measures: Sequence[type[Quantity]]) -> Played:
+        (seed,) = seeds
+        return play_trial(world, spec, seed, span, cast(Sequence[type[Measure]], measures))
 
 
 def _differing(agents: Sequence[AgentSpec]) -> list[str]:
@@ -210,8 +226,10 @@ def _loaded(agent: AlgorithmSource) -> type[Algorithm]:
     return agent.load()
 
 
-def _play_batch(orders: list[Order], span: Span, measures: Sequence[type[Measure]]) -> tuple[list[Trial], float]:
+def _fill_orders(
+    play: Callable[..., Played], orders: list[Order], span: Span, measures: Sequence[type[Quantity]]
+) -> tuple[list[Played], float]:
     """With the seconds that it took."""
     began, world = perf_counter(), _worlds[0]
-    trials = [play_trial(world, AgentSpec(_loaded(agent), own), seed, span, measures) for agent, own, seed in orders]
-    return trials, perf_counter() - began
+    results = [play(world, AgentSpec(_loaded(agent), own), seeds, span, measures) for agent, own, seeds in orders]
+    return results, perf_counter() - began

@@ -1,6 +1,7 @@
 """Names for agents that are shown together, such that no two are alike."""
 
 from collections.abc import Collection, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 
 from agents.description import Algorithm, Setting, Value
@@ -26,8 +27,12 @@ def labels(
     agents: Sequence[tuple[type[Algorithm], Mapping[str, Value]]],
     varied: Sequence[Collection[str]] = (),
     named: Mapping[Value, str] | None = None,
+    own_titles: Sequence[str] = (),
 ) -> list[str]:
-    """Each agent's title, with its varied settings and any others in which it differs from an agent of its kind."""
+    """Each agent's title, with its varied settings and any others in which it differs from an agent of its kind.
+
+    `named` has short names for long values. A title of the user's own is followed only by the varied settings.
+    """
     named = named or {}
     algorithms = list(dict.fromkeys(algorithm for algorithm, _ in agents))
     title_of = dict(zip(algorithms, titles(algorithms)))
@@ -38,12 +43,12 @@ def labels(
     digits = {key: _digits_to_tell_apart(own) for key, own in values.items()}
 
     texts = []
-    for (algorithm, settings), own in zip(agents, varied or [()] * len(agents)):
+    for (algorithm, settings), own, own_title in zip_longest(agents, varied, own_titles):
         title = title_of[algorithm]
         differing = [setting.name for setting in algorithm.settings if len(values.get((title, setting.name), ())) > 1]
-        names = [name for name in dict.fromkeys([*own, *differing]) if name in settings]
+        names = [name for name in dict.fromkeys([*(own or ()), *(() if own_title else differing)]) if name in settings]
         parts = [named.get(settings[n]) or _shown(algorithm.setting(n), settings[n], digits[title, n]) for n in names]
-        texts.append(", ".join([title, *parts]))
+        texts.append(", ".join([own_title or title, *parts]))
     return numbered_where_alike(texts)
 
 

@@ -35,6 +35,21 @@ class RunningMean:
         self.mean += gap / self.count
         self._squares += gap * (sample - self.mean)
 
+    @classmethod
+    def of(cls, samples: np.ndarray) -> "RunningMean":
+        """The samples lie along the last axis."""
+        made = cls(samples.shape[:-1])
+        made.count = samples.shape[-1]
+        made.mean, made._squares = samples.mean(axis=-1), made.count * samples.var(axis=-1)
+        return made
+
+    def merge(self, other: "RunningMean") -> None:
+        """Add all of another's samples, by the formula of Chan, Golub and LeVeque."""
+        gap, share = other.mean - self.mean, other.count / (self.count + other.count)
+        self._squares += other._squares + gap * gap * self.count * share
+        self.mean += gap * share
+        self.count += other.count
+
     def interval(self) -> tuple[np.ndarray, np.ndarray]:
         """The mean's 95% interval, which is NaN until there are two samples."""
         n = self.count

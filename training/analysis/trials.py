@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from training.analysis.measures import Measure, Reading
+from training.analysis.statistics import RunningMean
 from training.engine.learning import Learning
 from training.engine.loop import FOREVER, Step, Watch
 from training.engine.setup import AgentSpec
@@ -31,6 +32,10 @@ class Trial(NamedTuple):
     curves: np.ndarray  # [measure, point], which is NaN from where the run diverged
     means: np.ndarray  # [measure], over the points that have a value; NaN if the run diverged
     diverged: bool
+
+    def add_to(self, curves: RunningMean, means: RunningMean) -> None:
+        curves.add(self.curves)
+        means.add(self.means)
 
 
 def play_trial(world: World, spec: AgentSpec, seed: int, span: Span, kinds: Sequence[type[Measure]]) -> Trial:

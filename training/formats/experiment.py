@@ -10,6 +10,7 @@ from typing import Any
 from agents.description import Setting, Value
 from agents.planners.base import Planner
 from agents.registry import ALGORITHMS
+from training.analysis.bandit_comparison import BanditComparison
 from training.analysis.comparison import MAX_RUNS, Comparison, Vary, parse_values
 from training.analysis.layout import X_SCALES, Layout
 from training.analysis.measures import find_measure
@@ -27,6 +28,8 @@ from training.formats.varied_policies import with_policies_read
 from training.students.loading import find_agent
 from worlds.errors import InputError, nearest, to_number
 from worlds.finite import World
+from worlds.slots import Slots
+from worlds.testbed import read_testbed
 from worlds.textfile import read_text
 
 SUFFIX = ".toml"
@@ -36,7 +39,7 @@ MAX_LENGTH = 1_000_000
 MAX_WORK = 200_000_000  # episodes or steps, over all runs
 MOST_AGENTS, MOST_PANELS = 100, 24
 LAYERS = ("values", "numbers", "arrows", "traces", "move", "path")
-SHARED_NAMES = ("title", "caption", "world", "map", "arms", "seed", "settings")
+SHARED_NAMES = ("title", "caption", "world", "map", "arms", "testbed", "seed", "settings")
 COMPARISON_NAMES = ("agents", "vary", "runs", "episodes", "steps", "measures")
 LAYOUT_NAMES = ("x", "x_scale", "y_limits", "show", "chart_each_agent")
 PANEL_NAMES = ("title", "agent", "settings", "sweeps", "episodes", "steps", "moves", "layers")
@@ -160,20 +163,32 @@ class Experiment:
         """Checked, and ready to play. An agent's file runs only if `locate` is given."""
         top, world = self.top, self._world()
         specs = self._specs(world, locate)
+        kind = BanditComparison if isinstance(world, Slots) else Comparison
         runs = runs or top.count("runs", 30, 1, MAX_RUNS)
-        counted = top.one_of("episodes", "steps") or "episodes"
+        counted = top.one_of("episodes", "steps") or ("steps" if kind is BanditComparison else "episodes")
         length, unit = top.count(counted, 100, 1, MAX_LENGTH), STEP if counted == "steps" else EPISODE
         names: dict[Value, str] = {}
         vary = self._vary(top, specs, world, names)
         own = [self._vary(entry, [spec], world, names) for entry, spec in zip(self._entries, specs)]
         with top.at("measures"):
             measures = top.words("measures")
-            for measure in measures:
+            for measure in measures if kind is Comparison else ():
                 for spec in specs:
                     find_measure(measure).require(spec.algorithm, world)
+        titles = [entry.get("label", str, "") for entry in self._entries]
         with top.at():
-            comparison = Comparison(
-                world, specs, vary, runs, length, self.seed, unit=unit, measures=measures, own_vary=own, names=names
+            comparison = kind(
+                world,
+                specs,
+                vary,
+                runs,
+                length,
+                self.seed,
+                unit=unit,
+                measures=measures,
+                own_vary=own,
+                names=names,
+                titles=titles,
             )
         with top.at(counted):
             if (work := len(comparison.variants) * runs * length) > MAX_WORK:
@@ -201,14 +216,17 @@ class Experiment:
         return Layout(x, x_scale, y_limits, top.words("show"), top.get("chart_each_agent", bool, False))
 
     def _world(self) -> World:
-        with self.top.at(self.top.one_of("world", "map", "arms") or "world"):
+        with self.top.at(self.top.one_of("world", "map", "arms", "testbed") or "world"):
+            if "testbed" in self.top:
+                (testbed := self.top.table("testbed")).allow("arm-mean", "drift")
+                return read_testbed(testbed.values)
             return typed_world(self.top, self.path, self.seed)
 
     def _specs(self, world: World, locate: Locate | None) -> list[AgentSpec]:
         """Each agent, with those of the shared settings that it has, and then its own."""
         specs = []
         for entry in self._entries:
-            entry.allow(*(PANEL_NAMES if self.has_panels else ("name", "settings", "vary")))
+            entry.allow(*(PANEL_NAMES if self.has_panels else ("name", "label", "settings", "vary")))
             name = entry.get(self._agent_key, str)
             with entry.at(self._agent_key):
                 if not is_agent_file(name):

@@ -155,7 +155,7 @@ def curve_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
     """The contents of curves.csv. A curve ends where one of its runs diverged, and needs a finished run."""
     yield _header(comparison, comparison.span.unit)
     for variant in comparison.variants:
-        names = variant_cells(comparison, variant)
+        names = _variant_cells(comparison, variant)
         for point, cells in enumerate(_measure_cells(variant.curves), 1):
             yield [*names, point, *cells]
 
@@ -165,7 +165,24 @@ def study_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
     yield _header(comparison)
     for variant in comparison.variants:
         for cells in _measure_cells(variant.means):
-            yield [*variant_cells(comparison, variant), *cells]
+            yield [*_variant_cells(comparison, variant), *cells]
+
+
+def bandit_rows(comparison: Comparison) -> Iterator[Sequence[object]]:
+    """The contents of bandit.csv."""
+    measures = [measure.name for measure in comparison.measures]
+    yield [name.replace("-", "_") for name in ("agent", *comparison.columns, "step", *measures)]
+    for variant in comparison.variants:
+        names = _variant_cells(comparison, variant)
+        for step, means in enumerate(variant.curves.mean.T.tolist() if variant.curves.count else (), 1):
+            yield [*names, step, *means]
+
+
+def comparison_tables(comparison: Comparison) -> dict[str, Rows]:
+    """Each file's rows, under its name. They are made only as they are read."""
+    if isinstance(comparison.world, Slots):
+        return {"bandit.csv": bandit_rows(comparison), "study.csv": study_rows(comparison)}
+    return {"curves.csv": curve_rows(comparison), "study.csv": study_rows(comparison)}
 
 
 def _header(comparison: Comparison, *axis: str) -> list[str]:
@@ -173,7 +190,7 @@ def _header(comparison: Comparison, *axis: str) -> list[str]:
     return [name.replace("-", "_") for name in ("agent", *comparison.columns, *axis, *measures, "runs")]
 
 
-def variant_cells(comparison: Comparison, variant: Variant) -> list[object]:
+def _variant_cells(comparison: Comparison, variant: Variant) -> list[object]:
     cells = variant.agent_name, *(comparison.shown(variant, name) for name in comparison.columns)
     return [protect(cell) if cell and isinstance(cell, str) else cell for cell in cells]
 

@@ -6,7 +6,7 @@ from training.analysis.comparison import Comparison, Variant
 from training.analysis.layout import Layout
 from training.analysis.trials import EPISODE, STEP
 from training.formats.policyfile import with_policy_read
-from training.formats.results import curve_rows, study_rows, write_csv
+from training.formats.results import comparison_tables, write_csv
 from training.formats.varied_policies import with_policies_read
 from training.students.loading import agents_sharing
 from ui.cli.common import out_folder, report_files, seed_of, varied_of, with_progress
@@ -16,7 +16,6 @@ from worlds.catalogue import load_world
 from worlds.errors import InputError
 
 DEFAULT_EPISODES = 100
-TABLES = {"curves.csv": curve_rows, "study.csv": study_rows}
 
 
 def compare(arguments: Namespace) -> None:
@@ -24,13 +23,14 @@ def compare(arguments: Namespace) -> None:
     layout = Layout((arguments.x.replace("_", "-"),) if arguments.x else ())
     layout.check(comparison)
     pictures = ["curves.png", "heatmap.png"] if heat_maps(comparison) else ["curves.png"]
-    with out_folder(arguments, [*TABLES, *pictures]) as out:
+    tables = comparison_tables(comparison)
+    with out_folder(arguments, [*tables, *pictures]) as out:
         with_progress(comparison.play(arguments.workers))
         if out:
             from ui.drawing.export import charts_figure, save_figure
 
-            for name, rows in TABLES.items():
-                write_csv(out.path(name), rows(comparison))
+            for name, rows in tables.items():
+                write_csv(out.path(name), rows)
             for name, charts in zip(pictures, (comparison_charts(comparison, layout), heat_maps(comparison))):
                 save_figure(charts_figure(charts), out.path(name))
     summarize(comparison, layout)

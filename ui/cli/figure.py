@@ -5,9 +5,9 @@ from textwrap import fill
 
 from training.analysis.frames import capture
 from training.formats.experiment import Experiment, Locate, built_in_figures, find_experiment
-from training.formats.results import table_rows, write_csv
+from training.formats.results import comparison_tables, table_rows, write_csv
 from ui.cli.common import out_folder, report_files, with_progress
-from ui.cli.compare import TABLES, summarize
+from ui.cli.compare import summarize
 from ui.drawing.curves import comparison_charts
 from ui.drawing.panel_sketches import panels_sketch
 from ui.drawing.theme import Theme
@@ -39,13 +39,14 @@ def _introduce(experiment: Experiment) -> None:
 
 def _compare(experiment: Experiment, locate: Locate, arguments: Namespace) -> None:
     comparison = experiment.comparison(locate, arguments.runs)
-    with out_folder(arguments, [*TABLES, PICTURE]) as out:
+    tables = comparison_tables(comparison)
+    with out_folder(arguments, [*tables, PICTURE]) as out:
         with_progress(comparison.play(arguments.workers))
         if out:
             from ui.drawing.export import charts_figure, save_figure
 
-            for name, rows in TABLES.items():
-                write_csv(out.path(name), rows(comparison))
+            for name, rows in tables.items():
+                write_csv(out.path(name), rows)
             save_figure(charts_figure(comparison_charts(comparison, experiment.layout)), out.path(PICTURE))
     _introduce(experiment)
     summarize(comparison, experiment.layout)

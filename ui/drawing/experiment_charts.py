@@ -32,7 +32,7 @@ def plots(comparison: Comparison, layout: Layout | None = None) -> list[Plot]:
     layout = layout or Layout()
     groups = {"": comparison.variants}
     if layout.chart_each_agent:
-        names = labels([(spec.algorithm, spec.settings) for spec in comparison.agents])
+        names = labels([(spec.algorithm, spec.settings) for spec in comparison.agents], own_titles=comparison.titles)
         groups = {name: [v for v in comparison.variants if v.agent == i] for i, name in enumerate(names)}
     return [
         _plot(comparison, layout, index, variants, name)
@@ -108,8 +108,7 @@ def _line_labels(comparison: Comparison, layout: Layout, lines: list[list[Varian
     firsts = [line[0] for line in lines]
     if not layout.x:
         return [f"{v.label} ({v.diverged:,} diverged)" if v.diverged else v.label for v in firsts]
-    agents = [(v.spec.algorithm, {n: s for n, s in v.spec.settings.items() if n != layout.x_of(v)}) for v in firsts]
-    return labels(agents, [variant.varied for variant in firsts], comparison.names)
+    return comparison.labels(firsts, layout.x_of)
 
 
 def _looks(keys: Sequence[tuple[Hashable, ...]]) -> tuple[list[tuple[int, int]], bool]:
