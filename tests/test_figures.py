@@ -49,6 +49,10 @@ REFERENCES = [
     ("8.2", 10, "dyna-q", {"planning-steps": 0}, [(1, 746, 700)]),
     ("8.2", 10, "dyna-q", {"planning-steps": 5}, [(1, 149, 62)]),
     ("8.2", 5, "dyna-q", {"planning-steps": 50}, [(1, 39.7, 9.5)]),
+    ("8.4", 8, "dyna-q", {}, [(LAST, 75, 38)]),
+    ("8.4", 8, "dyna-q-plus", {}, [(LAST, 133, 15)]),
+    ("8.5", 2, "dyna-q", {}, [(LAST, 293, 26)]),
+    ("8.5", 2, "dyna-q-plus", {}, [(LAST, 365, 8)]),
 ]
 
 
@@ -71,6 +75,12 @@ def test_a_simulated_figure_has_its_reference_values(figure, runs, agent, varied
     curve = np.mean([trial.curves[0] for trial in trials_of(figure, runs, agent, varied)], axis=0)
     for point, mean, deviation in points:
         assert np.mean(curve[point]) == pytest.approx(mean, abs=4 * deviation / sqrt(runs))
+
+
+@pytest.mark.parametrize(("agent", "median"), [("dyna-q", 5457), ("prioritized-sweeping", 928)])
+def test_the_updates_of_example_8_4(agent, median):
+    updates = [trial.curves[0, -1] for trial in trials_of("example-8.4", 15, agent, {})]
+    assert median / 2 < np.median(updates) < 2 * median  # the reference has no deviation
 
 
 def test_accumulating_traces_blow_up_in_figure_12_6():

@@ -175,9 +175,7 @@ class Updates(Reading):
     bounds, lower_is_better = (0, inf), True
 
     def read(self) -> float:
-        if (updates := getattr(self.loop.agent, "updates", None)) is None:
-            raise InputError(f"{self.loop.agent.name} does not count its updates, so {self.name} cannot be measured.")
-        return updates
+        return self.loop.agent.updates
 
 
 class UpdatesToSolve(Updates):
