@@ -79,7 +79,7 @@ def _run(arguments: Namespace) -> int:
 
         figure(arguments)
     elif command == "compare":
-        from ui.cli.compare import compare
+        from ui.cli.experiments import compare
 
         compare(arguments)
     else:

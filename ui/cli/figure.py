@@ -7,7 +7,7 @@ from training.analysis.frames import capture
 from training.formats.experiment import Experiment, Locate, built_in_figures, find_experiment
 from training.formats.results import comparison_tables, table_rows, write_csv
 from ui.cli.common import out_folder, report_files, with_progress
-from ui.cli.compare import summarize
+from ui.cli.experiments import summarize
 from ui.drawing.curves import comparison_charts
 from ui.drawing.panel_sketches import panels_sketch
 from ui.drawing.theme import Theme
