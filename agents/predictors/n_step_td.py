@@ -52,12 +52,13 @@ class NStepTD(Predictor):
         return max([self.update_oldest(s2, terminal) for _ in range(len(self.pending))], key=abs, default=0.0)
 
     def update_oldest(self, s2: int, terminal: bool) -> float:
-        V, G, discount, terms = self.V, 0.0, 1.0, []
+        V, gamma, note, G, discount, terms = self.V, self.gamma, self.note, 0.0, 1.0, []
         for _, _, r in self.pending:
-            G += discount * r
-            if self.note:
+            if r:  # most rewards of a long wait are 0
+                G += discount * r
+            if note:
                 terms.append(Term("reward", discount, r))
-            discount *= self.gamma
+            discount *= gamma
         if not terminal:
             G += discount * V[s2]
         s, _, _ = self.pending.popleft()

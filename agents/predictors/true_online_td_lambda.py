@@ -40,8 +40,9 @@ class TrueOnlineTDLambda(TracePredictor):
         if self.note:
             self.note("delta", s=s, r=r, next_v=next_v, v=v, v_old=v_old, delta=delta)
         E.fade(self.gamma * self.lambda_)
-        e = E[s, None]
-        E[s, None] = (1 - alpha) * e + 1
+        trace = E.entry(s, None)
+        e = trace.e
+        trace.e = (1 - alpha) * e + 1
         if self.note:
             self.note("mark", old=e, new=E[s, None])
         E.credit(V, alpha * (delta + v - v_old))
