@@ -1,6 +1,5 @@
 """Lessons: TOML files that set a scene, say what to look for, and ask for a prediction."""
 
-import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,12 +10,11 @@ from training.engine.run import Run
 from training.engine.setup import SEED, AgentSpec, Setup, is_agent_file
 from training.formats.hand_typed import HandTyped, spelled_as, typed_action, typed_breakpoint
 from training.formats.policyfile import with_policy_read
-from training.formats.schema import LONG_NUMBER, Fields
+from training.formats.schema import Fields
+from training.formats.toml_text import parse_toml
+from training.formats.typed_world import typed_world
 from training.students.loading import find_agent
-from worlds.catalogue import BUILT_IN, load_world, parse_world
-from worlds.errors import InputError
 from worlds.finite import World
-from worlds.slots import parse_arms
 from worlds.textfile import read_text
 
 SUFFIX = ".toml"
@@ -39,7 +37,7 @@ class Lesson:
 
     @classmethod
     def read(cls, path: Path) -> "Lesson":
-        fields = HandTyped(_read_toml(path), path.name)
+        fields = HandTyped(parse_toml(read_text(path, MAX_BYTES), path.name), path.name)
         fields.only([*NAMES, "panels", "agents", "breakpoints"])
         title = fields.get("title", str)
         text, question, answer = (" ".join(fields.get(name, str, "").split()) for name in NAMES[1:4])
@@ -58,34 +56,13 @@ class Lesson:
             raise scene.error(f"it uses the code in {self.agent_files[0]}, which has not been allowed to run")
         agents = scene.sections("agents", least=1, most=2)
         seed = int(SEED.read(scene.get("seed", object, SEED.default)))
-        world = self._world(seed)
+        world = typed_world(scene, self.path, seed)
         specs = tuple(_agent(agent, locate or str, world, self.path.parent) for agent in agents)
         setup = Setup(world, specs, seed, scene.get("same_moves", bool, False))
         moves = {step: typed_action(move, world, scene) for step, move in enumerate(scene.get("moves", list, []), 1)}
         run = Run(setup, Branch(actions=moves))
         run.breakpoints = [typed_breakpoint(fields, setup) for fields in scene.sections("breakpoints")]
         return run
-
-    def _world(self, seed: int) -> World:
-        scene = self.scene
-        if "arms" in scene:
-            return parse_arms(", ".join(map(str, scene.get("arms", list))), seed)
-        if "map" in scene:
-            return parse_world(scene.get("map", str), self.path.stem)
-        name = spelled_as(scene.get("world", str, "maze"), BUILT_IN)
-        return load_world(name if name in BUILT_IN or "." not in name else self.path.parent / name)
-
-
-def _read_toml(path: Path) -> dict[str, object]:
-    text = read_text(path, MAX_BYTES)
-    try:
-        document = tomllib.loads(text)
-        str(document)  # a huge number in hexadecimal can be read, and fails only when a message shows it
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path.name} is not valid TOML: {error}.") from error
-    except ValueError as error:
-        raise InputError(f"{path.name}: {LONG_NUMBER}.") from error
-    return document
 
 
 def _agent(fields: Fields, locate: Callable[[str], str], world: World, folder: Path) -> AgentSpec:
