@@ -22,7 +22,9 @@ def main() -> None:
 
     run("-m", "pip", "install", "--quiet", "-r", "requirements.txt", "pyinstaller>=6.10")
     run("-c", DRAW_ICON, BUILD / "icon.png")
-    data = [f"--add-data={PROJECT / folder}:{folder}" for folder in ("worlds/maps", "training/lessons")]
+    data = [
+        f"--add-data={PROJECT / folder}:{folder}" for folder in ("worlds/maps", "training/lessons", "training/figures")
+    ]
     hidden = [f"--hidden-import={module}" for module in (*FOR_STUDENTS, *LOADED_BY_NAME)]
     options = ["--noconfirm", "--windowed", "--name=TraceMaze", f"--icon={BUILD / 'icon.png'}", f"--specpath={BUILD}"]
     run("-m", "PyInstaller", *options, *data, *hidden, "main.py")
