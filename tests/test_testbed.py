@@ -14,6 +14,7 @@ from training.analysis.bandit_runs import play_bandit, play_batch
 from training.engine.breakpoints import Breakpoint
 from training.engine.jobs import finish
 from training.engine.loop import FOREVER
+from training.engine.setup import AgentSpec
 from training.students.loading import agent_named
 from worlds.slots import Slots
 from worlds.testbed import NormalArms
@@ -234,3 +235,9 @@ def test_arms_csv_of_a_resumed_run(tmp_path, agent, columns):
 def test_bad_input(capsys, words, cause):
     assert command(*words.split()) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_another_strategy_keeps_only_the_settings_that_it_allows():
+    arms = NormalArms(0.0, 0.0)
+    spec = AgentSpec.of(ALGORITHMS["gradient"], {"alpha": 4}, arms)
+    assert spec.switched_to(ALGORITHMS["action-value"], arms).settings["alpha"] == 0.1

@@ -1,6 +1,7 @@
 """What a run starts from: a world, one or two agents with their settings, and a seed."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from agents.bandits.base import Strategy
@@ -82,9 +83,12 @@ class AgentSpec:
     def switched_to(self, algorithm: type[Algorithm], world: World) -> "AgentSpec":
         """Another algorithm, keeping the settings that the user has moved and that it has too."""
         defaults, shared = self.algorithm.read_settings({}, world), algorithm.read_settings({})
-        return AgentSpec.of(
-            algorithm, {n: v for n, v in self.chosen.items() if n in shared and v != defaults[n]}, world
-        )
+        kept = {}
+        for name, value in self.chosen.items():
+            if name in shared and value != defaults[name]:
+                with suppress(InputError):  # its range may be narrower, as α's is than the gradient bandit's
+                    kept[name] = algorithm.setting(name).read(value)
+        return AgentSpec.of(algorithm, kept, world)
 
     def moved(self, old: World, new: World) -> "AgentSpec":
         """For another world: with its own γ if it has one, and otherwise without the old world's."""
