@@ -21,9 +21,12 @@ class Panel:
     moves: dict[int, int] = field(default_factory=dict)  # step → the action to take
     layers: tuple[str, ...] = ()  # of the world's picture, if not the usual ones
 
-    def play(self) -> Job[Run]:
-        """The run at that moment, with its history, for the debugger."""
-        run = Run(self.setup, Branch(actions=dict(self.moves)))
+    def start(self) -> Run:
+        return Run(self.setup, Branch(actions=dict(self.moves)))
+
+    def play(self, started: Run | None = None) -> Job[Run]:
+        """The run at that moment, with its history, for the debugger. Give it a `started` run to watch it get there."""
+        run = started or self.start()
         loop = run.loop
         while loop.step < self.last_step and loop.finished < self.last_episode and not loop.at_milestone:
             if loop.halted:

@@ -7,7 +7,7 @@ from math import isfinite
 from pathlib import Path
 from typing import Any
 
-from agents.description import Setting, Value
+from agents.description import Algorithm, Setting, Value
 from agents.planners.base import Planner
 from agents.registry import ALGORITHMS
 from training.analysis.bandit_comparison import BanditComparison
@@ -44,7 +44,8 @@ COMPARISON_NAMES = ("agents", "vary", "runs", "episodes", "steps", "measures")
 LAYOUT_NAMES = ("x", "x_scale", "y_limits", "show", "chart_each_agent")
 PANEL_NAMES = ("title", "agent", "settings", "sweeps", "episodes", "steps", "moves", "layers")
 
-Locate = Callable[[str], str]  # from an agent's file as the experiment names it, to the file that may run
+# From an agent's file as the experiment names it, to the file that may run, or to the agent if it is loaded already.
+Locate = Callable[[str], str | type[Algorithm]]
 
 
 class Section(HandTyped):
@@ -229,13 +230,14 @@ class Experiment:
             entry.allow(*(PANEL_NAMES if self.has_panels else ("name", "label", "settings", "vary")))
             name = entry.get(self._agent_key, str)
             with entry.at(self._agent_key):
+                found: str | type[Algorithm]
                 if not is_agent_file(name):
-                    name = spelled_as(name, ALGORITHMS)
+                    found = spelled_as(name, ALGORITHMS)
                 elif locate:
-                    name = locate(name)
+                    found = locate(name)
                 else:
                     raise entry.error(f"it uses the code in {name}, which has not been allowed to run")
-                specs.append(AgentSpec.of(find_agent(name), {}, world))
+                specs.append(AgentSpec.of(find_agent(found) if isinstance(found, str) else found, {}, world))
         specs = self._changed(specs, self.top.table("settings"), world)
         return [self._changed([spec], entry.table("settings"), world)[0] for entry, spec in zip(self._entries, specs)]
 
