@@ -5,9 +5,10 @@ from functools import partial
 from math import isclose
 from pathlib import Path
 
-from training.formats import policyfile
+from training.formats import experiment, policyfile
 from training.formats.recognition import FileKind, head_of
 from training.formats.result_folder import BEGINNINGS
+from training.formats.toml_text import parse_toml
 from worlds.catalogue import load_world
 from worlds.cells import GOAL, START
 from worlds.errors import to_number
@@ -16,6 +17,11 @@ from worlds.legend import Legend
 from worlds.mapfile import MAX_BYTES, MapLines
 from worlds.table import OutcomeTable
 from worlds.textfile import read_text
+
+ONLY_IN_LESSONS = {"text", "question", "answer", "speed", "same_moves", "moves", "breakpoints"}
+ONLY_IN_EXPERIMENTS = {"caption", "testbed", "settings", *experiment.COMPARISON_NAMES, *experiment.LAYOUT_NAMES} - {
+    "agents"
+}
 
 
 def _begins(pattern: bytes, path: Path) -> bool:
@@ -39,12 +45,29 @@ def _is_policy(path: Path) -> bool:
     return bool(keys) and all(isclose(total, 1, abs_tol=0.05) for total in totals)
 
 
+def is_experiment(path: Path) -> bool:
+    """Lessons are TOML too. A file that could be either is a lesson."""
+    document = parse_toml(read_text(path, experiment.MAX_BYTES), path.name)
+    values = {name.lower(): value for name, value in document.items()}
+    agents, panels = (given if isinstance(given := values.get(name), list) else [] for name in ("agents", "panels"))
+    if values.keys() & ONLY_IN_LESSONS or not (agents or panels):
+        return False
+    return (
+        bool(values.keys() & ONLY_IN_EXPERIMENTS)
+        or any(isinstance(panel, dict) for panel in panels)
+        or any(not isinstance(agent, dict) or agent.keys() & {"vary", "label"} for agent in agents)
+    )
+
+
+EXPERIMENT = FileKind("an experiment", (("Experiment", experiment.SUFFIX),), is_experiment)
 MAP = FileKind("a map", (("Map", ".txt"),), _is_map)
 TABLE = FileKind(
     "a table of outcomes", (("Table of outcomes", ".csv"),), lambda path: isinstance(load_world(path), OutcomeTable)
 )
 POLICY = FileKind("a policy", (("CSV", ".csv"),), _is_policy)
 CURVES = FileKind("a table of curves", (("CSV", ".csv"),), partial(_begins, BEGINNINGS["curves.csv"]))
+BANDIT_CURVES = FileKind("a table of bandits' curves", (("CSV", ".csv"),), partial(_begins, BEGINNINGS["bandit.csv"]))
+STUDY = FileKind("the table of a study", (("CSV", ".csv"),), partial(_begins, BEGINNINGS["study.csv"]))
 PICTURE = FileKind(
     "a PNG or SVG picture",
     (("PNG picture", ".png"), ("SVG drawing", ".svg")),
