@@ -64,7 +64,7 @@ def test_an_open_comparison_window_starts_the_reloaded_code(ui, tmp_path):
     window = ui.app.classroom.comparison_window
     path = write(tmp_path, DICT)
     ui.press("F6")
-    for entry in window.counts.values():
+    for entry in window.form.counts.values():
         entry.delete(0, "end")
         entry.insert(0, 1)
     ui.click(window.start_button)

@@ -104,13 +104,17 @@ class RandomUser:
         if not (window and window.winfo_exists()):
             self.invoke("compare")
             return
-        for entry in window.counts.values():
+        for entry in window.form.counts.values():
             entry.delete(0, "end")
             entry.insert(0, self.random.choice(["1", "2", "3"] * 5 + TYPED))
         chance = self.random.random()
         if chance < 0.2:
-            window.agents.selection_set(self.random.randrange(window.agents.size()))
-            self.pick(self.random.choice([window.variant, *(name for name, _ in window.varied)]))
+            window.form.agents.add_box.choose(self.random.choice(window.form.agents.add_box.groups()[0].names))
+            self.pick(
+                self.random.choice(
+                    [window.display.variant, window.form.x_box, *(name for name, _ in window.form.varied)]
+                )
+            )
         elif chance < 0.45:
             self.app.after(0, window.start_button.invoke)
         elif chance < 0.95:

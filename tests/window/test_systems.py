@@ -186,7 +186,7 @@ def test_dialogs_open_over_a_window_left_of_and_above_the_main_screen(ui):
     ui.wait(lambda: app.winfo_rootx() < 0)
     dialog = Dialog(app, "")
     dialog.present()
-    for window in (dialog, CompareWindow(app, app.chooser)):
+    for window in (dialog, CompareWindow(app.workspace, app.chooser, app.classroom.files)):
         app.update()
         assert 0 <= window.winfo_rootx() - app.winfo_rootx() < app.winfo_width()
         assert 0 <= window.winfo_rooty() - app.winfo_rooty() < app.winfo_height()

@@ -89,11 +89,11 @@ def test_side_by_side_on_the_same_moves(ui):
 def start_comparison(ui, runs, episodes):
     ui.press("Mod-m")
     window = ui.app.classroom.comparison_window
-    for (box, _), name in zip(window.varied, ("lambda", "alpha")):
+    for (box, _), name in zip(window.form.varied, ("lambda", "alpha")):
         ui.choose(box, name)
-    for name, count in (("runs", runs), ("episodes", episodes)):
-        window.counts[name].delete(0, "end")
-        window.counts[name].insert(0, count)
+    for name, count in (("runs", runs), ("length", episodes)):
+        window.form.counts[name].delete(0, "end")
+        window.form.counts[name].insert(0, count)
     ui.click(window.start_button)
     return window
 
@@ -101,9 +101,9 @@ def start_comparison(ui, runs, episodes):
 def test_a_comparison_draws_a_heat_map_and_opens_a_run(ui):
     window = start_comparison(ui, 1, 5)
     ui.wait(lambda: not window.job)
-    assert "λ 0.9" in ui.text_of(window.heat)
-    window.variant.current(7)
-    window.open_run(window.comparison)
+    assert "λ 0.9" in ui.text_of(window.display.heat)
+    window.display.variant.current(7)
+    window.display.open_run()
     ui.settle()
     assert (ui.agent.settings["lambda"], ui.agent.settings["alpha"]) == (0.9, 0.2)
     assert ui.agent.episodes.mean_steps().tolist() == window.comparison.variants[7].curves.mean[1].tolist()
@@ -112,7 +112,7 @@ def test_a_comparison_draws_a_heat_map_and_opens_a_run(ui):
 def test_the_main_window_is_live_during_a_comparison_and_cancel_ends_the_workers(ui):
     others = set(multiprocessing.active_children())
     window = start_comparison(ui, 10_000, 200)
-    ui.wait(lambda: window.comparison.variants[0].curves.count)
+    ui.wait(lambda: window.comparison and window.comparison.variants[0].curves.count)
     ui.press("g")
     assert ui.frame.step == 37
     ui.click(window.start_button)

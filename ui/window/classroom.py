@@ -5,14 +5,16 @@ from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from agents.learners.base import Learner
+from training.analysis.frames import Frame
 from training.engine.run import Run
 from training.engine.setup import can_run
+from training.formats.kinds import is_experiment
 from training.formats.lesson import PANELS, SUFFIX, Lesson, built_in_lessons
 from training.formats.savefile import Locate
 from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
+from ui.window.figure_menu import add_figure_menu
 from ui.window.files import Files
 from ui.window.forms import Field, Form
 from ui.window.shown import Shown
@@ -66,7 +68,9 @@ class Classroom:
             Command("open lesson", "Open a lesson file…", files.ask_open, "Lessons"),
         )
         commands.submenu("Lessons", self._entries)
-        files.openers[SUFFIX] = lambda path: self.teach(Lesson.read(path))
+        add_figure_menu(commands, lambda path: self._compare_window().open(path))
+        files.openers[SUFFIX] = self._open_toml
+        shown.painters.append(self._follow_theme)
         shown.on_new_run.append(self._leave_lesson)
         card.on_hide = self._card_closed
 
@@ -166,13 +170,23 @@ class Classroom:
         self.chooser.restart(replace(setup, agents=(setup.agents[self.shown.side],), same_moves=False))
 
     def compare(self) -> None:
+        self._compare_window()
+
+    def _compare_window(self) -> "CompareWindow":
         from ui.window.compare import CompareWindow
 
-        if not can_run(Learner, self.shown.agent.world):
-            raise InputError(
-                "Comparisons need a world with episodes. For slot machines, use Side by side, or the `bandit` command."
-            )
-        if self.comparison_window and self.comparison_window.winfo_exists():
-            self.comparison_window.lift()
+        if not (self.comparison_window and self.comparison_window.winfo_exists()):
+            self.comparison_window = CompareWindow(self.workspace, self.chooser, self.files)
+        self.comparison_window.deiconify()
+        self.comparison_window.lift()
+        return self.comparison_window
+
+    def _open_toml(self, path: Path) -> None:
+        if is_experiment(path):
+            self._compare_window().open(path)
         else:
-            self.comparison_window = CompareWindow(self.workspace, self.chooser)
+            self.teach(Lesson.read(path))
+
+    def _follow_theme(self, _: Frame) -> None:
+        if self.comparison_window and self.comparison_window.winfo_exists():
+            self.comparison_window.follow_theme()

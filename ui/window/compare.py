@@ -1,258 +1,236 @@
-"""The comparison window: a form, and curves that fill in as the runs come back."""
+"""The Compare window: an experiment's form, beside its figure, which fills in as the runs come back."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from time import perf_counter
-from typing import Any
+from tkinter import filedialog
+from typing import TypeVar
 
 import ttkbootstrap as ttk
 
-from agents.learners.base import Learner
-from training.analysis.comparison import MAX_RUNS, Comparison, parse_values
-from training.engine.jobs import Job, Progress
-from training.engine.loop import FOREVER
-from training.engine.run import Run
-from training.engine.setup import AgentSpec, can_run
-from training.formats.kinds import CURVES, PICTURE
-from training.formats.results import curve_rows, write_csv
-from ui.drawing.curves import comparison_charts, heat_maps
-from ui.panels.charts import ChartPanel
+from training.analysis.comparison import Comparison
+from training.engine.jobs import Job
+from training.formats.experiment import FOLDER, Experiment
+from training.formats.kinds import EXPERIMENT
+from training.formats.savefile import Locate
+from training.students.loading import find_agent
 from ui.window.chooser import SetupChooser
-from ui.window.exports import save_charts, write_in_background
-from ui.window.files import ask_where_to_save
-from ui.window.forms import whole_number
+from ui.window.compare_display import FigureDisplay
+from ui.window.compare_draft import Draft
+from ui.window.compare_form import ExperimentForm
+from ui.window.compare_results import Results
+from ui.window.files import Files, ask_where_to_save
+from ui.window.forms import Field, Form
+from ui.window.worker import Task, Worker
 from ui.window.workspace import Workspace
 from worlds.errors import InputError
 
-NOTHING = "nothing"
+T = TypeVar("T")
 REDRAW_SECONDS = 0.2
-EMPTY = "Choose agents, or settings to vary, and press Start. The world, seed and settings are the main window's."
+STALE = "The experiment has changed since its caption was written. Check that it is still true."
 
 
 class CompareWindow(ttk.Toplevel):
-    def __init__(self, workspace: Workspace, chooser: SetupChooser) -> None:
+    """It starts, stops, opens and saves experiments. Its work is done in slices, apart from the main window's."""
+
+    def __init__(self, workspace: Workspace, chooser: SetupChooser, files: Files) -> None:
         super().__init__(title="Compare – TraceMaze", master=(app := workspace.winfo_toplevel()))
-        self.workspace, self.chooser = workspace, chooser
-        self.comparison: Comparison | None = None
-        self.job: Job[None] | None = None
+        self.workspace, self.chooser, self.files = workspace, chooser, files
+        self.job: Worker | None = None
         self._timer: str | None = None
-        self._drawn = (0.0, 0.0)
-        self.learners: dict[str, type[Learner]] = {}  # as the form lists them
-        self._build_form(ttk.Frame(self, padding=8))
-        self._build_results(ttk.Frame(self, padding=(0, 8, 8, 8)))
-        self.update_idletasks()
-        size = workspace.view.theme.size
-        width, height = min(app.winfo_width() - 20, 88 * size), max(self.winfo_reqheight(), 38 * size)
-        self.geometry(f"{width}x{height}+{app.winfo_x() + 8}+{app.winfo_y() + 60}")
+        self._next_redraw = 0.0
+        self._theme = workspace.view.theme
+        side = ttk.Frame(self, padding=8)
+        side.pack(side="left", fill="y")
+        self._build_controls(side)
+        self.form = ExperimentForm(side, chooser, partial(self._say, alert=True))
+        self.form.pack(fill="x")
+        self.form.lower()  # so that Tab goes from the form to the buttons
+        self.message = ttk.Label(self, width=1, padding=(0, 0, 8, 6))
+        self.message.pack(side="bottom", fill="x")
+        self.message.bind("<Configure>", lambda event: self.message.configure(wraplength=event.width - 8))
+        self.display = FigureDisplay(self, workspace, chooser, self._attempt)
+        self.display.pack(fill="both", expand=True, padx=(0, 8), pady=(8, 0))
+        self.form.use(Draft.like(chooser.current(), chooser.own_agents))
+        self.geometry(f"{app.winfo_width() - 16}x{app.winfo_height() - 30}+{app.winfo_x() + 8}+{app.winfo_y() + 40}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
-        self.agents.focus_force()
+        self.bind("<Return>", lambda event: self._start_from(event.widget))
+        self.form.agents.box.focus_force()
 
-    def _build_form(self, form: ttk.Frame) -> None:
-        form.pack(side="left", fill="y")
-        ttk.Label(form, text="Agents (click several)", style="Caption.TLabel").grid(columnspan=2, sticky="w")
-        self.agents = ttk.Listbox(form, selectmode="multiple", exportselection=False, height=0, activestyle="dotbox")
-        self.agents.grid(columnspan=2, sticky="ew", pady=(2, 6))
-        ttk.Label(form, text="Vary, over the values", style="Caption.TLabel").grid(columnspan=2, sticky="w")
-        self.varied = [
-            (
-                ttk.Combobox(form, state="readonly", width=11, height=12),
-                ttk.Entry(form, width=14),
-            )
-            for _ in range(2)
-        ]
-        for row, (name, values) in enumerate(self.varied, 3):
-            name.set(NOTHING)
-            name.grid(row=row, column=0, pady=2, padx=(0, 4))
-            values.grid(row=row, column=1)
-            name.bind("<<ComboboxSelected>>", lambda _, name=name, values=values: self._suggest(name.get(), values))  # type: ignore[misc]
-        self.counts = {}
-        for row, (label, default) in enumerate((("runs", 30), ("episodes", 100)), 5):
-            ttk.Label(form, text=label).grid(row=row, column=0, sticky="w")
-            self.counts[label] = entry = ttk.Entry(form, width=14)
-            entry.insert(0, str(default))
-            entry.grid(row=row, column=1, pady=2)
-        self.start_button = ttk.Button(form, text="Start", command=self.start_or_cancel, bootstyle="primary")
-        self.start_button.grid(columnspan=2, sticky="ew", pady=6)
-        self.bar = ttk.Progressbar(form, maximum=1)
-        self.bar.grid(columnspan=2, sticky="ew")
-        self._list_learners(self.chooser.current().agents)
-        self.bind("<FocusIn>", lambda _: self._list_learners(self._selected()))
+    def _build_controls(self, side: ttk.Frame) -> None:
+        controls = ttk.Frame(side)
+        controls.pack(side="bottom", fill="x")
+        self.start_button = ttk.Button(controls, text="Start", command=self.start_or_cancel, bootstyle="primary")
+        self.start_button.grid(columnspan=3, sticky="ew", pady=(6, 2))
+        self.bar = ttk.Progressbar(controls, maximum=1)
+        self.bar.grid(columnspan=3, sticky="ew", pady=(0, 4))
+        self.buttons = {}
+        actions = {"Open…": self.ask_open, "Save as…": self.save, "Caption…": self.ask_caption}
+        for column, (text, action) in enumerate(actions.items()):
+            self.buttons[text] = ttk.Button(controls, text=text, command=partial(self._attempt, action))
+            self.buttons[text].grid(row=2, column=column, sticky="ew", padx=(2 if column else 0, 0))
+            controls.columnconfigure(column, weight=1)
 
-    def _selected(self) -> list[AgentSpec]:
-        return [AgentSpec(self.learners[self.agents.get(index)], {}) for index in self.agents.curselection()]
+    @property
+    def comparison(self) -> Comparison | None:
+        return self.display.comparison
 
-    def _list_learners(self, selected: Sequence[AgentSpec]) -> None:
-        """Students' files may be loaded, or loaded again, while this window is open."""
-        learners = {title: a for title, a in self.chooser.algorithms.items() if issubclass(a, Learner)}
-        if learners == self.learners:
-            return
-        self.learners, references = learners, {spec.reference for spec in selected}
-        self.agents.delete(0, "end")
-        for index, (title, algorithm) in enumerate(learners.items()):
-            self.agents.insert("end", title)
-            if AgentSpec(algorithm, {}).reference in references:
-                self.agents.selection_set(index)
-        names = dict.fromkeys(setting.name for algorithm in learners.values() for setting in algorithm.settings)
-        for box, _ in self.varied:
-            box.configure(values=[NOTHING, *names])
-
-    def _suggest(self, name: str, values: ttk.Entry) -> None:
-        usual = {
-            "trace": "accumulating, replacing",
-            "n": "1, 4, 16",
-            "planning-steps": "0, 5, 50",
-            "lambda": "0, 0.5, 0.9",
-            "max-steps": "50, 500",
-            "gamma": "0.5, 0.9, 0.99",
-            "initial-q": "0, 0.5, 1",
-            NOTHING: "",
-        }
-        values.delete(0, "end")
-        values.insert(0, usual.get(name, "0.05, 0.2, 0.5"))
-
-    def _build_results(self, results: ttk.Frame) -> None:
-        results.pack(fill="both", expand=True)
-        self.message = ttk.Label(results, wraplength=44 * self.workspace.view.theme.size)
-        foot = ttk.Frame(results)
-        foot.pack(side="bottom", fill="x")
-        self.message.pack(side="bottom", fill="x", pady=4)
-        self.tabs = ttk.Notebook(results)
-        self.tabs.pack(fill="both", expand=True)
-        self.curves = ChartPanel(
-            self.tabs, self.workspace.view, lambda: comparison_charts(self.comparison) if self.comparison else [], EMPTY
-        )
-        self.heat = ChartPanel(
-            self.tabs,
-            self.workspace.view,
-            lambda: heat_maps(self.comparison)[:4] if self.comparison else [],
-            "Vary two settings to get a heat map.",
-        )
-        self.tabs.add(self.curves, text="Curves")
-        self.tabs.add(self.heat, text="Heat map")
-        self.variant = ttk.Combobox(foot, state="readonly", width=18)
-        self.run_number = ttk.Entry(foot, width=4)
-        self.run_number.insert(0, "1")
-        self.variant.pack(side="left", fill="x", expand=True)
-        ttk.Label(foot, text="run").pack(side="left", padx=4)
-        self.run_number.pack(side="left")
-        for text, action in (("Debug it", self.open_run), ("Picture…", self.export_picture), ("CSV…", self.export_csv)):
-            ttk.Button(foot, text=text, command=partial(self._with_results, action)).pack(side="left", padx=(4, 0))
+    def follow_theme(self) -> None:
+        if self._theme is not self.workspace.view.theme:
+            self._theme = self.workspace.view.theme
+            self.display.redraw()
 
     def _say(self, text: str, alert: bool = False) -> None:
-        self.message.configure(text=text, style="Alert.TLabel" if alert else "TLabel")
+        self.message.configure(text=text, style="Alert.TLabel" if alert else "Faint.TLabel")
 
-    def _with_results(self, action: Any) -> None:
+    def _attempt(self, action: Callable[[], object]) -> None:
         try:
-            if not self.comparison:
-                raise InputError("Start a comparison first.")
-            action(self.comparison)
+            action()
         except InputError as error:
             self._say(str(error), alert=True)
+
+    # Starting and stopping
+
+    def _start_from(self, widget: object) -> None:
+        if type(widget) is ttk.Entry and str(widget).startswith(str(self.form)):
+            self._attempt(self.start)
 
     def start_or_cancel(self) -> None:
-        if self.job:
-            self.cancel()
-            return
-        try:
-            self.comparison = self._read_form()
-        except InputError as error:
-            self._say(str(error), alert=True)
-            return
-        self.variant.configure(values=[variant.label for variant in self.comparison.variants])
-        self.variant.current(0)
-        self.tabs.select(self.heat if heat_maps(self.comparison) else self.curves)
+        self._attempt(self.cancel if self.job else self.start)
+
+    def start(self) -> None:
+        draft = self.form.read()
+        experiment = _without_lines(draft.experiment)
+        self._prepare(partial(_without_lines, partial(Results, experiment, draft.find)), self._play)
+
+    def _prepare(self, make: Callable[[], Results], then: Callable[[Results], None]) -> None:
+        made: list[Results] = []
+
+        def job() -> Job[None]:
+            made.append(make())
+            yield from ()
+
+        self._work(Task(job(), blocks=True), lambda: then(made[0]))
+
+    def _play(self, results: Results) -> None:
+        self.display.show(results)
+        self._work(Task(results.play(), blocks=bool(results.panels)), lambda: self._say(results.ending))
+
+    def _work(self, task: Task, then: Callable[[], None]) -> None:
+        self._end_job()
+        errors: list[Exception] = []
+        self.job = Worker(errors.append)
+        self.job.add(task)
         self.start_button.configure(text="Cancel")
-        self.job, self._drawn = self.comparison.play(), (-1.0, 0.0)
-        self._poll()
+        self._say("Starting…")
+        self._next_redraw = 0.0
+        self._timer = self.after(1, self._poll, self.job, errors, then)
 
-    def _read_form(self) -> Comparison:
-        setup = self.chooser.current()
-        if not can_run(Learner, setup.world):
-            raise InputError("Choose a world with episodes in the main window first.")
-        self._list_learners(self._selected())
-        chosen = [spec.algorithm for spec in self._selected()]
-        if not chosen:
-            raise InputError("Choose at least one agent.")
-        vary = {
-            name.get(): parse_values(name.get(), values.get()) for name, values in self.varied if name.get() != NOTHING
-        }
-        agents = [setup.agents[0].switched_to(algorithm, setup.world) for algorithm in chosen]
-        runs = whole_number("runs", self.counts["runs"].get(), 1, MAX_RUNS)
-        return Comparison(
-            setup.world,
-            agents,
-            vary,
-            runs,
-            whole_number("episodes", self.counts["episodes"].get(), 1, 10**6),
-            setup.seed,
-        )
-
-    def _poll(self) -> None:
-        assert self.job and self.comparison
-        try:
-            _, done, total = next(self.job)
-        except (StopIteration, InputError) as end:
-            diverged = sum(variant.diverged for variant in self.comparison.variants)
-            note = f" {diverged:,} runs diverged; a curve ends where the first of its runs did." * bool(diverged)
-            self._stop(str(end) if isinstance(end, InputError) else f"Done, on {self.comparison.world.name}.{note}")
+    def _poll(self, worker: Worker, errors: list[Exception], then: Callable[[], None]) -> None:
+        if not worker.busy:
+            self._stop()
+            if errors and not isinstance(errors[0], InputError):
+                raise errors[0]
+            if errors:
+                self._say(str(errors[0]), alert=True)
+            else:
+                then()
             return
-        if done != self._drawn[0] and (self._drawn[0] <= 0 or perf_counter() > self._drawn[1] + REDRAW_SECONDS):
-            self._drawn = done, perf_counter()
+        if not worker.in_thread and worker.progress and (began := perf_counter()) > self._next_redraw:
+            _, done, total = worker.progress
             self.bar.configure(value=done / (total or 1))
-            self._say(f"{done:,} of {total:,} runs")
-            self._redraw()
-        self._timer = self.after(10, self._poll)
-
-    def _redraw(self) -> None:
-        self.curves.redraw()
-        self.heat.redraw()
+            self._say(f"{done:,} of {total:,} {'runs' if self.comparison else 'pictures'}")
+            self.display.redraw(only_new=True)
+            # A figure that is slow to draw is drawn less often, or the workers would wait for it.
+            self._next_redraw = perf_counter() + max(REDRAW_SECONDS, 5 * (perf_counter() - began))
+        worker.work()
+        self._timer = self.after(3, self._poll, worker, errors, then)
 
     def cancel(self) -> None:
-        self._stop("Cancelled. The curves show the runs that had finished.")
+        self._stop()
+        self._say("Cancelled. The figure shows what had finished.")
 
-    def _stop(self, message: str) -> None:
+    def _stop(self) -> None:
         self._end_job()
         self.start_button.configure(text="Start")
         self.bar.configure(value=0)
-        self._say(message)
-        self._redraw()
+        self.display.redraw(only_new=True)
 
     def _end_job(self) -> None:
+        """A slice that is under way on a thread is the job's last, since nothing asks for another."""
         if self._timer:
             self.after_cancel(self._timer)
         if self.job:
-            self.job.close()
+            self.job.cancel()
         self.job = self._timer = None
-
-    def open_run(self, comparison: Comparison) -> None:
-        number = whole_number("the run", self.run_number.get(), 1, comparison.runs)
-        setup = comparison.setup(comparison.variants[self.variant.current()], number - 1)
-
-        def played() -> Job[Run]:
-            run = Run(setup)
-            while run.loop.finished < comparison.episodes and not run.loop.halted:
-                run.forward(FOREVER, comparison.episodes)
-                yield Progress("Playing the run", run.loop.finished, comparison.episodes)
-            yield from run.seek(run.step)
-            return run
-
-        def come_forward() -> None:
-            self.workspace.winfo_toplevel().lift()
-            self.workspace.take_focus(force=True)
-
-        self.chooser.replace_run(played, come_forward)
-
-    def export_picture(self, comparison: Comparison) -> None:
-        charts = self.nametowidget(self.tabs.select()).charts()
-        if path := ask_where_to_save(self, "curves.png", PICTURE):
-            write_in_background(self.chooser.session, path, partial(save_charts, charts, path))
-
-    def export_csv(self, comparison: Comparison) -> None:
-        if self.job:
-            raise InputError("Wait for the comparison to finish, or cancel it.")
-        if path := ask_where_to_save(self, "curves.csv", CURVES):
-            write_in_background(self.chooser.session, path, partial(write_csv, path, list(curve_rows(comparison))))
 
     def destroy(self) -> None:
         self._end_job()
         super().destroy()
+
+    # Files
+
+    def ask_open(self) -> None:
+        if answer := filedialog.askopenfilename(parent=self, filetypes=EXPERIMENT.types):
+            self.open(Path(answer))
+
+    def open(self, path: Path) -> None:
+        """Fill the form from a file, and start. A bad file leaves the form and the figure as they are."""
+        self._attempt(lambda: self._ask_consent(Experiment.read(path.absolute())))
+
+    def _ask_consent(self, experiment: Experiment) -> None:
+        self.files.with_consent(experiment.path, experiment.agent_files, partial(self._load, experiment))
+
+    def _load(self, experiment: Experiment, locate: Locate | None) -> None:
+        loaded = {}
+
+        def make() -> Results:
+            loaded.update({name: find_agent(locate(name)) for name in set(experiment.agent_files)} if locate else {})
+            return Results(experiment, loaded.__getitem__)
+
+        def begin(results: Results) -> None:
+            self.form.use(Draft(experiment, self.chooser.own_agents, loaded))
+            self._play(results)
+
+        if self.winfo_exists():  # it may have been closed while consent was asked for
+            self._prepare(make, begin)
+
+    def ask_caption(self, intro: str = "", then: Callable[[], None] = lambda: None) -> None:
+        draft = self.form.read()
+        title, caption = (
+            _without_lines(draft.experiment).title,
+            " ".join(str(draft.document.get("caption", "")).split()),
+        )
+
+        def accept(typed: dict[str, str]) -> None:
+            draft.describe(typed["title"], typed["caption"])
+            self._say("The title and the caption go with the next Start or Save.")
+            self.after_idle(self._attempt, then)
+
+        form = Form(
+            self, "Caption", [Field("title", "Title", title), Field("caption", "Caption", caption)], accept, intro
+        )
+        form.entries["caption"].configure(width=80)
+        form.present(form.entries["title"])
+
+    def save(self) -> None:
+        draft = self.form.read()
+        experiment = _without_lines(draft.experiment)
+        _without_lines(partial(Results, experiment, draft.find))  # so that what is saved can be opened
+        if draft.caption_is_stale:
+            self.ask_caption(STALE, self.save)
+            return
+        name = f"my {experiment.path.name}" if experiment.path.parent == FOLDER else experiment.path.name
+        if path := ask_where_to_save(self, name, EXPERIMENT):
+            experiment.save(path)
+            self._say(f"Saved {path}")
+
+
+def _without_lines(make: Callable[[], T]) -> T:
+    """What is wrong with the form has no line in any file."""
+    try:
+        return make()
+    except InputError as error:
+        raise InputError(re.sub(r"^.*?\.toml(, line \d+)?: ", "", str(error), flags=re.IGNORECASE)) from error

@@ -35,7 +35,10 @@ from worlds.finite import World
 from worlds.grid import Grid
 from worlds.mapfile import AmbiguousWalls
 
-OPENABLE = [("Worlds, runs and lessons", f".txt .csv .tsv .map {SUFFIX} {lesson.SUFFIX}"), ("All files", "*")]
+OPENABLE = [
+    ("Worlds, runs, lessons and experiments", f".txt .csv .tsv .map {SUFFIX} {lesson.SUFFIX}"),
+    ("All files", "*"),
+]
 
 
 def ask_where_to_save(parent: tk.Misc, name: str, kind: FileKind) -> Path | None:
