@@ -63,8 +63,8 @@ def test_the_example_policy_has_its_value(tmp_path):
 
 
 def test_every_algorithm_and_world_is_described():
-    for page, names in (("algorithms.md", ALGORITHMS), ("worlds.md", BUILT_IN)):
-        text = (PROJECT / "docs" / page).read_text("utf-8")
+    for pages, names in ((["algorithms.md", "bandits.md"], ALGORITHMS), (["worlds.md"], BUILT_IN)):
+        text = "".join((PROJECT / "docs" / page).read_text("utf-8") for page in pages)
         assert [name for name in names if f"| `{name}` |" not in text] == []
 
 
