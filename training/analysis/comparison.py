@@ -133,9 +133,7 @@ class Comparison:
 
     def _variants_of(self, agent: int, grid: Vary, name: str) -> Iterator[Variant]:
         spec, count = self.agents[agent], len(self.measures)
-        choices = [dict.fromkeys(map(spec.algorithm.setting(n).read, values)) for n, values in grid.items()]
-        for values in product(*choices):
-            varied = dict(zip(grid, values))
+        for varied in spec.variations(grid):
             curves, means = RunningMean((count, self.span.length)), RunningMean((count,))
             yield Variant(spec.changed(varied), agent, varied, curves, means, name)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 
 from agents.bandits.base import Strategy
 from agents.description import Algorithm, Setting, Value
@@ -79,6 +80,11 @@ class AgentSpec:
         """Given every setting's value. One that differs is now the user's choice."""
         implied = frozenset(name for name in self.implied if settings[name] == self.settings[name])
         return AgentSpec(self.algorithm, settings, implied)
+
+    def variations(self, vary: Mapping[str, Iterable[object]]) -> list[dict[str, Value]]:
+        """Every choice of the varied settings, each once."""
+        own = {name: dict.fromkeys(map(self.algorithm.setting(name).read, given)) for name, given in vary.items()}
+        return [dict(zip(own, values)) for values in product(*own.values())]
 
     def switched_to(self, algorithm: type[Algorithm], world: World) -> "AgentSpec":
         """Another algorithm, keeping the settings that the user has moved and that it has too."""

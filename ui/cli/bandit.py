@@ -2,7 +2,6 @@
 
 from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from math import prod
 
 from agents.bandits.base import Strategy
@@ -61,21 +60,12 @@ def _strategies(chosen: Sequence[str] | None, slots: Slots) -> Sequence[str]:
 def _variants(agents: Sequence[AgentSpec], vary: Varied, steps: int) -> list[AgentSpec]:
     """Each agent, with every choice of those varied settings that it has."""
     require_settings(agents, vary)
-    choices = [
-        {
-            n: dict.fromkeys(map(spec.algorithm.setting(n).read, texts))
-            for n, texts in vary.items()
-            if n in spec.settings
-        }
-        for spec in agents
-    ]
-    count = sum(prod(map(len, own.values())) for own in choices)
+    grids = [{name: texts for name, texts in vary.items() if name in spec.settings} for spec in agents]
+    count = sum(prod(map(len, grid.values())) for grid in grids)
     if count > MAX_CURVES or count * steps > MAX_POINTS:
         limits = f"{MAX_CURVES} curves and {MAX_POINTS:,} points"
         raise InputError(f"That makes {count:,} curves of {counted(steps, 'pull')}, and the limits are {limits}.")
-    return [
-        spec.changed(dict(zip(own, values))) for spec, own in zip(agents, choices) for values in product(*own.values())
-    ]
+    return [spec.changed(varied) for spec, grid in zip(agents, grids) for varied in spec.variations(grid)]
 
 
 def _label(spec: AgentSpec, vary: Varied) -> str:
