@@ -129,7 +129,6 @@ class Algorithm:
     events: ClassVar[dict[str, str]] = {}  # counters that a breakpoint can watch: attribute → what it counts
     keeps_to_itself: ClassVar[tuple[str, ...]] = ()  # kinds of breakpoint that it gives nothing to go on
     derived: ClassVar[tuple[str, ...]] = ()  # attributes that follow from the world or the rest, and are not saved
-    added_later: ClassVar[State] = {}  # attributes that older saved states lack, with their values in those
     repeats_itself: ClassVar[bool] = True  # whether a replay is sure to give the same run
 
     def __init__(self, settings: Mapping[str, Value]) -> None:
@@ -203,8 +202,7 @@ class Algorithm:
 
     def restore(self, state: State | Opaque) -> None:
         assert not isinstance(state, Opaque)
-        defaults: State = {setting.attribute: setting.default for setting in self.settings if setting.advanced}
-        restore_attributes(self, self._saved(), defaults | self.added_later | state)
+        restore_attributes(self, self._saved(), state)
 
     def plain_state(self) -> State | None:
         """For an agent whose `state` is opaque: the same as plain data, if it can be had."""

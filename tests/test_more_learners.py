@@ -228,12 +228,3 @@ def test_the_exact_values_are_those_that_the_learner_is_after(agent, settings, n
     target = ExactTarget.of(world, algorithm, algorithm.read_settings(settings))
     assert target.name == name
     assert finish(target.solve()).values.shape == values(make_run(agent).loop).shape
-
-
-def test_a_state_from_before_these_settings_puts_them_back_to_their_defaults():
-    agent = make_run("dyna-q", steps=50).loop.agent
-    later = ("epsilon_decay", "epsilon_min", "explore", "temperature", "first_epsilon", "visits", "planned", "updates")
-    old = {name: value for name, value in agent.state().items() if name not in later}
-    agent.change("explore", "softmax")
-    agent.restore(old)
-    assert (agent.explore, agent.by_softmax) == ("epsilon-greedy", False)

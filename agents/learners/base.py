@@ -12,7 +12,6 @@ from agents.description import Algorithm, Line, Setting, Table, Value
 from agents.facts import Reason
 from agents.learners.softmax import draw
 from agents.settings import ALPHA, EPSILON, GAMMA, INITIAL_Q, MAX_STEPS
-from agents.state import State
 from worlds.finite import World
 
 EXPLORED, GREEDY, TIED = Reason.EXPLORED, Reason.GREEDY, Reason.TIED
@@ -57,7 +56,6 @@ class Learner(Algorithm):
     settings: ClassVar[tuple[Setting, ...]] = (ALPHA, GAMMA, EPSILON, INITIAL_Q, MAX_STEPS)
     tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, POLICY)
     derived: ClassVar[tuple[str, ...]] = ("offers",)
-    added_later: ClassVar[State] = {"updates": 0}
     on_policy: ClassVar[bool] = True  # whether it learns the ε-greedy policy's values, or else Q*
     needs_next_action: ClassVar[bool] = True  # whether a′ is chosen before the update
     needs_last_action: ClassVar[bool] = False  # whether a′ is needed when an episode is cut off, if not otherwise

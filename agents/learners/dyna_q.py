@@ -26,7 +26,6 @@ class DynaQ(QLearning):
     settings = (ALPHA, GAMMA, EPSILON, PLANNING_STEPS, INITIAL_Q, MAX_STEPS, *EXPLORING)
     tables: ClassVar[tuple[Table, ...]] = (Q_TABLE, MODEL)
     derived = (*QLearning.derived, "memories")
-    added_later = QLearning.added_later | {"planned": 0}
     updates_are_random = True
     pseudocode = (
         *QLearning.pseudocode,

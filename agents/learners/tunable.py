@@ -23,7 +23,6 @@ class Tunable(Learner):
     """
 
     derived: ClassVar[tuple[str, ...]] = (*Learner.derived, "by_softmax", "averages", "choose")
-    added_later = Learner.added_later | {"first_epsilon": None, "visits": None}
 
     epsilon_decay = 1.0
     epsilon_min = 0.0
