@@ -39,6 +39,12 @@ STEP_SIZE = Setting(
     "step-size", "step size", "constant", "constant uses α. average uses 1 / the number of visits.",
     choices=("constant", "average"), live=False, advanced=True,
 )  # fmt: skip
+# A setting → another, and the value that it must have for the first to count.
+COUNTS_ONLY_WITH = {
+    ALPHA.name: (STEP_SIZE.name, "constant"),
+    TEMPERATURE.name: (EXPLORE.name, "softmax"),
+    **dict.fromkeys((EPSILON.name, EPSILON_DECAY.name, EPSILON_MIN.name), (EXPLORE.name, "epsilon-greedy")),
+}
 
 
 def explores_by_softmax(settings: Mapping[str, Value]) -> bool:

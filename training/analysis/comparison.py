@@ -20,7 +20,7 @@ from training.analysis.measures import Measure, Quantity, Return, RmsError, Step
 from training.analysis.statistics import RunningMean
 from training.analysis.trials import EPISODE, Span, play_trial
 from training.engine.jobs import Job, Progress
-from training.engine.setup import AgentSpec, Setup, require_settings
+from training.engine.setup import AgentSpec, Setup, require_effect, require_settings
 from training.engine.workers import WorkerContext, die_with
 from worlds.errors import InputError
 from worlds.finite import World
@@ -96,6 +96,7 @@ class Comparison:
         self.varied = list(dict.fromkeys(name for grid in (vary, *grids) for name in grid))
         self._check_size(vary, grids)
         require_settings(agents, vary)
+        require_effect(agents, grids)
         self.measures = self._choose_measures(list(dict.fromkeys(measures)))
         self.columns = list(dict.fromkeys([*self.varied, *_differing(agents)]))  # the settings that files list
         agent_names = file_names([spec.algorithm for spec in agents])

@@ -1,6 +1,6 @@
 """What a run starts from: a world, one or two agents with their settings, and a seed."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
@@ -10,6 +10,7 @@ from agents.description import Algorithm, Setting, Value
 from agents.learners.base import Learner
 from agents.planners.base import Planner
 from agents.policies import POLICY_SETTING
+from agents.settings import COUNTS_ONLY_WITH
 from training.engine.breakpoints import Kind, kinds_for
 from training.engine.learning import Learning
 from training.engine.loop import Loop
@@ -110,6 +111,14 @@ class AgentSpec:
         if not can_run(algorithm, world):
             raise InputError(f"{algorithm.name} cannot run on {world.name}: slot machines have agents of their own.")
         return loop_for(algorithm)(algorithm.start_on(world, self.settings, seed), world, seed)
+
+
+def require_effect(agents: Sequence[AgentSpec], grids: Sequence[Collection[str]]) -> None:
+    """Each agent varies the settings of its grid. Varying one that is switched off would show that it does not matter."""
+    for name, (other, needed) in COUNTS_ONLY_WITH.items():
+        varying = [(spec, grid) for spec, grid in zip(agents, grids) if name in grid]
+        if varying and all(spec.settings.get(other, needed) != needed and other not in grid for spec, grid in varying):
+            raise InputError(f"{name} has no effect here, so every run would be alike. Set {other} to {needed}.")
 
 
 def require_settings(agents: Sequence[AgentSpec], names: Iterable[str]) -> None:

@@ -8,7 +8,7 @@ from agents.bandits.base import Strategy
 from agents.bandits.book import BookStrategy
 from agents.registry import ALGORITHMS
 from training.analysis.bandit_runs import BanditCurves, play_bandit
-from training.engine.setup import AgentSpec, require_settings
+from training.engine.setup import AgentSpec, require_effect, require_settings
 from training.formats.results import write_csv
 from training.students.loading import agents_sharing
 from ui.cli.common import out_folder, report_files, seed_of, slots_of, varied_of, with_progress
@@ -61,6 +61,7 @@ def _variants(agents: Sequence[AgentSpec], vary: Varied, steps: int) -> list[Age
     """Each agent, with every choice of those varied settings that it has."""
     require_settings(agents, vary)
     grids = [{name: texts for name, texts in vary.items() if name in spec.settings} for spec in agents]
+    require_effect(agents, grids)
     count = sum(prod(map(len, grid.values())) for grid in grids)
     if count > MAX_CURVES or count * steps > MAX_POINTS:
         limits = f"{MAX_CURVES} curves and {MAX_POINTS:,} points"
