@@ -23,3 +23,17 @@ def test_a_setting_that_is_switched_off_cannot_be_varied(capsys, words, remedy):
     assert command(*words.split(), "--runs", 1) == 2
     assert "Set {} to {}".format(*remedy[2:].split()) in capsys.readouterr().err
     assert command(*words.split(), "--runs", 1, *remedy.split()) == 0
+
+
+def test_a_spike_survives_in_a_long_curve():
+    chart, comparison = chart_of(find_experiment("2.4").edited(steps=2001, runs=200))
+    ucb = chart.curves[0]
+    assert len(ucb.x) < 700
+    assert ucb.y[ucb.x <= 14].max() == comparison.variants[0].curves.mean[0, 10] > 0.9
+
+
+def test_the_books_range_never_hides_a_better_result():
+    chart, _ = chart_of(
+        find_experiment("12.3").edited(episodes=50, runs=2, vary={"lambda": [0.5], "alpha": [0.2, 0.4]})
+    )
+    assert chart.y_limits == (np.min(chart.curves[0].y), 0.55) and chart.y_limits[0] < 0.25

@@ -72,7 +72,7 @@ def _plot(comparison: Comparison, layout: Layout, index: int, variants: list[Var
         "linear" if layout.y_limits else fitting_scale(curves, measure.scales),
         x_names=x_names,
         x_scale=layout.x_scale,
-        y_limits=layout.y_limits,
+        y_limits=layout.y_limits and _range_with_the_best(layout.y_limits, curves, measure.lower_is_better),
         bounds=measure.bounds,
         percent=measure.is_share,
         ordered=ordered,
@@ -83,9 +83,23 @@ def _plot(comparison: Comparison, layout: Layout, index: int, variants: list[Var
 
 def _learning_curve(variant: Variant, measure: int) -> Curve:
     mean, (low, high) = variant.curves.mean[measure], variant.curves.interval()
-    shown = np.unique(np.append(np.arange(0, len(mean), 1 + len(mean) // MOST_POINTS), len(mean) - 1))
+    shown = _worth_showing(mean)
     y = mean[shown] if variant.curves.count else np.full(len(shown), np.nan)
     return Curve(shown + 1, y, band=(low[measure, shown], high[measure, shown]))
+
+
+def _worth_showing(y: np.ndarray) -> np.ndarray:
+    """The ends, and the lowest and highest point of each stretch, so that a spike survives."""
+    width = 1 + 2 * len(y) // MOST_POINTS
+    stretches = np.pad(y, (0, -len(y) % width), mode="edge").reshape(-1, width)
+    starts = width * np.arange(len(stretches))
+    return np.unique([0, len(y) - 1, *(starts + stretches.argmin(axis=1)), *(starts + stretches.argmax(axis=1))])
+
+
+def _range_with_the_best(limits: tuple[float, float], curves: Sequence[Curve], lowest: bool) -> tuple[float, float]:
+    """A fixed range may cut off the worst results, but never the best."""
+    values = np.concatenate([curve.y[np.isfinite(curve.y)] for curve in curves] + [np.array(limits)])
+    return (float(values.min()), limits[1]) if lowest else (limits[0], float(values.max()))
 
 
 def _study_curve(comparison: Comparison, layout: Layout, line: list[Variant], index: int, x_names: list[str]) -> Curve:
