@@ -37,3 +37,16 @@ def test_the_books_range_never_hides_a_better_result():
         find_experiment("12.3").edited(episodes=50, runs=2, vary={"lambda": [0.5], "alpha": [0.2, 0.4]})
     )
     assert chart.y_limits == (np.min(chart.curves[0].y), 0.55) and chart.y_limits[0] < 0.25
+
+
+def test_a_saved_figure_names_no_file_of_the_installation(tmp_path):
+    original = find_experiment("5.1")
+    saved = original.save(tmp_path / "mine.toml")
+    assert FOLDER.name not in saved.text.replace(original.caption, "")
+    assert [panel.setup for panel in saved.panels()] == [panel.setup for panel in original.panels()]
+
+
+@pytest.mark.parametrize("line", ['world = "testbed"', 'arms = "Testbed"', "testbed = {}"])
+def test_the_testbed_has_the_names_that_it_has_elsewhere(tmp_path, line):
+    experiment = Experiment(f'{line}\nsteps = 5\nagents = ["gradient"]', tmp_path / "mine.toml")
+    assert isinstance(experiment.comparison().world, NormalArms)

@@ -20,7 +20,7 @@ from training.engine.loop import FOREVER
 from training.engine.setup import SEED, AgentSpec, Setup, is_agent_file, require_settings
 from training.formats.files import write_text
 from training.formats.hand_typed import HandTyped, spelled_as, typed_action
-from training.formats.policyfile import with_policy_read
+from training.formats.policyfile import read_policy, with_policy_read
 from training.formats.schema import REQUIRED
 from training.formats.toml_text import Place, line_of, parse_toml, toml_text
 from training.formats.typed_world import typed_world
@@ -155,7 +155,11 @@ class Experiment:
         """In another folder, the files that it names are given by their whole paths, so that they are still found."""
         text, document = self.text, self.document
         if path.parent.resolve() != (folder := self.path.parent.resolve()):
-            moved = _with_whole_paths(document, folder)
+            # A built-in figure's policy is written out, since its file is elsewhere on another machine.
+            ours = FOLDER.resolve()
+            moved = _with_files(
+                document, folder, lambda file: read_policy(file, self._world()) if file.parent == ours else str(file)
+            )
             text = text if moved == document else toml_text(moved)
         write_text(path, text)
         return Experiment(text, path)
@@ -221,6 +225,8 @@ class Experiment:
             if "testbed" in self.top:
                 (testbed := self.top.table("testbed")).allow("arm-mean", "drift")
                 return read_testbed(testbed.values)
+            if any(str(self.top.values.get(name)).strip().lower() == "testbed" for name in ("world", "arms")):
+                return read_testbed({})
             return typed_world(self.top, self.path, self.seed)
 
     def _specs(self, world: World, locate: Locate | None) -> list[AgentSpec]:
@@ -289,13 +295,13 @@ class Experiment:
         return Panel(title, Setup(world, (spec,), self.seed), last_step, last_episode, moves, layers)
 
 
-def _with_whole_paths(value: Any, folder: Path, key: str = "") -> Any:
+def _with_files(value: Any, folder: Path, replaced: Callable[[Path], object], key: str = "") -> Any:
     if isinstance(value, Mapping):
-        return {name: _with_whole_paths(inner, folder, name.lower()) for name, inner in value.items()}
+        return {name: _with_files(inner, folder, replaced, name.lower()) for name, inner in value.items()}
     if isinstance(value, list):
-        return [_with_whole_paths(inner, folder, key) for inner in value]
+        return [_with_files(inner, folder, replaced, key) for inner in value]
     names_a_file = key in ("world", "policy", "name", "agent", "agents") and isinstance(value, str)
-    return str(folder / value) if names_a_file and (folder / value).is_file() else value
+    return replaced(folder / value) if names_a_file and (folder / value).is_file() else value
 
 
 def built_in_figures() -> list[Experiment]:
