@@ -194,7 +194,7 @@ class TableDrawing:
         span, title, reserved = layout.spans[panel], sheet.table.title, 0.0
         has_columns = sheet.table.by == "pair" and not layout.by_pair and len(self.world.actions) > 1
         if isinstance(sheet, Traces) and (credit := self._credit_by(sheet)):
-            as_used = self.viewing.traces_as_used or credit.traces == sheet.traces
+            as_used = self.viewing.traces_as_used or (bool(credit.traces) and credit.traces == sheet.traces)
             which = "as used" if as_used else "after decay"
             if theme.measure(which, theme.small, False) > span * layout.cell_width:
                 which = "used" if as_used else "after"
