@@ -112,7 +112,9 @@ class Plot:
     def _y_span(self) -> Span:
         chart = self.chart
         if chart.y_limits is None:
-            return value_span([curve.y for curve in self.shown.values()], chart.scale, chart.bounds)
+            return value_span(
+                [y for curve in self.shown.values() for y in _with_its_band(curve)], chart.scale, chart.bounds
+            )
         low, high = TO_AXIS[chart.scale](np.clip(chart.y_limits, *chart.bounds)).tolist()
         return low, high if high > low else low + 1
 
@@ -298,6 +300,11 @@ def _draw_axes(sketch: Sketch, plot: Plot) -> None:
         if x + theme.measure(text, theme.small, False) / 2 < free:
             sketch.line(1, (x, bottom, x, bottom + 3), faint)
             sketch.text(3, x, bottom + 0.6 * theme.line, text, faint, theme.small)
+
+
+def _with_its_band(curve: Curve) -> list[np.ndarray]:
+    """Not a band that is wider than the values are large, as those of the first few runs are."""
+    return [curve.y, *(edge[np.abs(edge - curve.y) < 0.5 * np.abs(curve.y)] for edge in curve.band or ())]
 
 
 def _draw_band(sketch: Sketch, plot: Plot, curve: Curve, colour: str, translucent: bool) -> None:
