@@ -1,10 +1,13 @@
 """What happens when a teacher makes a figure their own."""
 
+import numpy as np
 import pytest
 from support import command
 
 from training.engine.jobs import finish
+from training.formats.experiment import FOLDER, Experiment, find_experiment
 from ui.drawing.experiment_charts import plots
+from worlds.testbed import NormalArms
 
 
 def chart_of(experiment):

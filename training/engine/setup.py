@@ -114,7 +114,7 @@ class AgentSpec:
 
 
 def require_effect(agents: Sequence[AgentSpec], grids: Sequence[Collection[str]]) -> None:
-    """Each agent varies the settings of its grid. Varying one that is switched off would show that it does not matter."""
+    """Each agent varies the settings of its grid. One that is switched off would seem not to matter."""
     for name, (other, needed) in COUNTS_ONLY_WITH.items():
         varying = [(spec, grid) for spec, grid in zip(agents, grids) if name in grid]
         if varying and all(spec.settings.get(other, needed) != needed and other not in grid for spec, grid in varying):

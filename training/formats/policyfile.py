@@ -22,7 +22,7 @@ TYPED_ROUNDING = 0.005  # for each chance, as in 0.33
 def with_policy_read(settings: Mapping[str, object], world: World, folder: Path = Path()) -> dict[str, object]:
     """The settings that a user typed, with a policy file's chances in the place of its name."""
     given = settings.get(POLICY_SETTING.name)
-    if isinstance(given, str) and given.strip().lower() not in POLICY_SETTING.choices and Path(given).suffix:
+    if isinstance(given, str) and Path(given).suffix and not given.startswith("{"):  # that is the chances themselves
         return {**settings, POLICY_SETTING.name: read_policy(folder / given, world)}
     return dict(settings)
 
