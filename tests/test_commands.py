@@ -264,6 +264,12 @@ def test_only_zero_is_shown_as_zero(value):
         assert float(form(value).replace("−", "-").replace(",", "")) == pytest.approx(value, rel=0.26, abs=0)
 
 
+def test_numpys_numbers_are_shown_as_pythons_are():
+    """The tutorial's window takes its numbers from arrays. The cache would hide a difference, so it is passed by."""
+    for form in (short.__wrapped__, brief.__wrapped__, precise):
+        assert [form(value) for value in np.array([0.25, -0.004, 3.5])] == [form(0.25), form(-0.004), form(3.5)]
+
+
 def test_a_files_name_stays_text_in_a_spreadsheet():
     assert [protect(name) for name in ("=cmd().py", "mine.py", "-5", "-5+A1")] == [
         "'=cmd().py",

@@ -59,10 +59,14 @@ def test_render_waits_while_paused(env):
 EXAMPLE = """
 import runpy, numpy, maze_env
 numpy.random.seed(0)
+maze_env.FRAME_SECONDS = 0  # every step is painted, and not only those that the clock picks
 class Hurried(maze_env.Maze):
     def __init__(self, world):
         super().__init__(world, speed={speed})
         self.after({close_after}, self.destroy)
+    def report_callback_exception(self, *error):
+        super().report_callback_exception(*error)
+        self.destroy()
 maze_env.Maze = Hurried
 runpy.run_path("examples/tutorial_loop.py", run_name="__main__")
 """

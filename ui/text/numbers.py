@@ -33,7 +33,8 @@ def brief(value: float) -> str:
     if size == 0 or not 0.001 <= size < 9.95:
         return _tidy(f"{value:.0f}") if 9.95 <= size < 9999 else short(value)
     decimals = 1 if size >= 0.995 else 3 if size < 0.01 or 0 < value < 0.0995 else 2
-    return _tidy(f"{value:.{decimals}f}").replace("0.", ".", size < 0.995)
+    text = _tidy(f"{value:.{decimals}f}")
+    return text.replace("0.", ".", 1) if size < 0.995 else text
 
 
 def precise(value: float, digits: int = 4) -> str:
