@@ -1,8 +1,9 @@
+import gc
 import tomllib
 from tkinter import filedialog
 
 import pytest
-from support import read_csv
+from support import make_run, read_csv
 
 from training.formats.experiment import built_in_figures
 from training.formats.kinds import is_experiment
@@ -10,6 +11,7 @@ from training.formats.lesson import built_in_lessons
 from ui.window.compare_draft import Draft
 from ui.window.figure_menu import MENU
 from ui.window.forms import Form
+from ui.window.launch import Window
 
 STUDY = """title = "Mine"
 caption = "Two runs."
@@ -127,3 +129,18 @@ def test_a_bad_file_gives_its_line_and_leaves_the_form(ui, tmp_path):
 @pytest.mark.parametrize(("files", "expected"), [(built_in_figures, True), (built_in_lessons, False)])
 def test_experiments_are_told_from_lessons(files, expected):
     assert {is_experiment(file.path) for file in files()} == {expected}
+
+
+def test_an_experiment_opens_before_the_main_window_is_on_screen(display, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(STUDY, "utf-8")
+    app = Window(make_run())
+    try:
+        app.files.open(path)
+        app.update_idletasks()
+        assert app.classroom.comparison_window.winfo_width() > 800
+    finally:
+        app.session.settle()
+        app.destroy()
+        app.session.run.close()
+        del app
+        gc.collect()  # Tk's objects must be freed on this thread

@@ -54,6 +54,7 @@ class CompareWindow(ttk.Toplevel):
         self.display = FigureDisplay(self, workspace, chooser, self._attempt)
         self.display.pack(fill="both", expand=True, padx=(0, 8), pady=(8, 0))
         self.form.use(Draft.like(chooser.current(), chooser.own_agents))
+        app.update_idletasks()  # it has no size yet if the file came from the command line
         self.geometry(f"{app.winfo_width() - 16}x{app.winfo_height() - 30}+{app.winfo_x() + 8}+{app.winfo_y() + 40}")
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
         self.bind("<Return>", lambda event: self._start_from(event.widget))
