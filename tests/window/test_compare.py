@@ -5,9 +5,10 @@ from tkinter import filedialog
 import pytest
 from support import make_run, read_csv
 
-from training.formats.experiment import built_in_figures
+from training.formats.experiment import FOLDER, built_in_figures
 from training.formats.kinds import is_experiment
 from training.formats.lesson import built_in_lessons
+from ui.drawing.panel_sketches import panels_sketch
 from ui.window.compare_draft import Draft
 from ui.window.figure_menu import MENU
 from ui.window.forms import Form
@@ -144,3 +145,16 @@ def test_an_experiment_opens_before_the_main_window_is_on_screen(display, tmp_pa
         app.session.run.close()
         del app
         gc.collect()  # Tk's objects must be freed on this thread
+
+
+def test_pictures_share_a_scale_and_stay_under_their_titles(ui):
+    ui.app.files.open(FOLDER / "4.1.toml")
+    window = finished(ui)
+    pictures, results, theme = window.display.pictures.pictures, window.display.results, ui.app.view.theme
+    assert all("+50" in ui.text_of(picture) for picture in pictures)
+    sketch, _ = panels_sketch(results.panels, [results.frames[i][0] for i in range(6)], theme)
+    assert sum("+50" in style for shapes in sketch.groups.values() for _, style in shapes) == 6
+    window.geometry("1000x500")
+    ui.wait(lambda: window.winfo_height() == 500)
+    ui.settle()
+    assert pictures[0].winfo_height() < pictures[0].winfo_width() + 2 * theme.line

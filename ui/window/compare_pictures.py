@@ -6,12 +6,17 @@ from math import ceil
 
 import ttkbootstrap as ttk
 
-from ui.drawing.panel_sketches import LAYERS_OF_VALUES
+from ui.drawing.panel_sketches import shared_limit, viewing_of
 from ui.drawing.sketch import Sketch
+from ui.drawing.views.feature_curve import FeatureCurveView
+from ui.drawing.views.feature_grid import FeatureGridView
 from ui.drawing.views.registry import view_for
-from ui.drawing.viewstate import ViewState
 from ui.panels.canvas import SketchCanvas, View
 from ui.window.compare_results import Results
+
+# Lines of height that a panel needs beyond its picture's shape: for the title, axes and key, and a curve's second plot.
+EXTRA_LINES: dict[type, int] = {FeatureGridView: 7, FeatureCurveView: 14}
+USUAL_EXTRA_LINES = 4
 
 
 class Picture(SketchCanvas):
@@ -22,11 +27,12 @@ class Picture(SketchCanvas):
         self.results, self.number, self.panel = results, index, results.panels[index]
         self.picture = view_for(self.panel.setup.world)
         self.drawn_at: int | None = None  # the step on show
+        self.limit: float | None = None
 
     def paint(self, sketch: Sketch) -> None:
         if self.number in self.results.frames:
             frame, self.drawn_at = self.results.frames[self.number]
-            self.picture.draw(sketch, frame, ViewState(set(self.panel.layers or LAYERS_OF_VALUES)))
+            self.picture.draw(sketch, frame, viewing_of(self.panel, self.limit))
 
 
 class Pictures(ttk.Frame):
@@ -51,22 +57,31 @@ class Pictures(ttk.Frame):
         self._arrange()
 
     def redraw(self, only_new: bool = False) -> None:
+        if not self.pictures:
+            return
+        frames = self.pictures[0].results.frames.copy()  # a worker may be adding to them
+        limit = shared_limit(frame for frame, _ in frames.values())
         for picture in self.pictures:
-            _, step = picture.results.frames.get(picture.number, (None, None))
-            if not only_new or step != picture.drawn_at:
+            _, step = frames.get(picture.number, (None, None))
+            if not only_new or (step, limit) != (picture.drawn_at, picture.limit):
+                picture.limit = limit
                 picture.redraw()
 
     def _arrange(self) -> None:
         if not (count := len(self.pictures)):
             return
-        aspect, heading = self.pictures[0].picture.aspect, 3 * self.view.theme.line
+        picture, line = self.pictures[0].picture, self.view.theme.line
+        extra = EXTRA_LINES.get(type(picture), USUAL_EXTRA_LINES) * line
 
-        def width_in(columns: int) -> float:
-            return min(self.winfo_width() / columns, aspect * (self.winfo_height() / ceil(count / columns) - heading))
+        def height_in(columns: int) -> float:
+            """Of a panel. More than its picture fills would part the picture from its title."""
+            filled = (self.winfo_width() / columns - 2 * line) / picture.aspect + extra
+            return max(1, min(filled, self.winfo_height() / ceil(count / columns)))
 
-        columns = max(range(1, count + 1), key=width_in)
-        rows = ceil(count / columns)
+        columns = max(range(1, count + 1), key=height_in)
+        height = int(height_in(columns))
+        top = (self.winfo_height() - ceil(count / columns) * height) // 2
         for index, cell in enumerate(self.winfo_children()):
             row, column = divmod(index, columns)
             assert isinstance(cell, ttk.Frame)
-            cell.place(relx=column / columns, rely=row / rows, relwidth=1 / columns, relheight=1 / rows)
+            cell.place(relx=column / columns, y=top + row * height, relwidth=1 / columns, height=height)
