@@ -158,3 +158,14 @@ def test_pictures_share_a_scale_and_stay_under_their_titles(ui):
     ui.wait(lambda: window.winfo_height() == 500)
     ui.settle()
     assert pictures[0].winfo_height() < pictures[0].winfo_width() + 2 * theme.line
+
+
+def test_compare_returns_from_pictures_to_the_comparison_as_it_was_typed(ui):
+    ui.press("Mod-m")
+    form = ui.app.classroom.comparison_window.form
+    form.counts["runs"].insert(0, "1")
+    ui.app.files.open(FOLDER / "3.2.toml")
+    finished(ui)
+    assert form.heading.cget("text") == "Pictures"
+    ui.app.classroom.compare()
+    assert (form.heading.cget("text"), form.counts["runs"].get()) == ("Agents", "130")

@@ -170,7 +170,7 @@ class Classroom:
         self.chooser.restart(replace(setup, agents=(setup.agents[self.shown.side],), same_moves=False))
 
     def compare(self) -> None:
-        self._compare_window()
+        self._compare_window().offer_comparison()
 
     def _compare_window(self) -> "CompareWindow":
         from ui.window.compare import CompareWindow

@@ -78,6 +78,11 @@ class CompareWindow(ttk.Toplevel):
     def comparison(self) -> Comparison | None:
         return self.display.comparison
 
+    def offer_comparison(self) -> None:
+        """The form leaves any pictures, which stay on show until the next Start."""
+        if self.form.draft.source.has_panels and self.form.last_comparison:
+            self.form.use(self.form.last_comparison)
+
     def follow_theme(self) -> None:
         if self._theme is not self.workspace.view.theme:
             self._theme = self.workspace.view.theme

@@ -2,6 +2,7 @@
 
 import tkinter as tk
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 
 import ttkbootstrap as ttk
@@ -34,6 +35,7 @@ class ExperimentForm(ttk.Frame):
     """The world and the agents, and for a comparison what varies, the axes and the size."""
 
     draft: Draft
+    last_comparison: Draft | None = None  # it is kept while the form shows pictures
 
     def __init__(self, parent: tk.Misc, chooser: SetupChooser, complain: Callable[[str], None]) -> None:
         super().__init__(parent)
@@ -139,6 +141,11 @@ class ExperimentForm(ttk.Frame):
 
     def use(self, draft: Draft) -> None:
         close_forms(self.winfo_toplevel())
+        if draft.source.has_panels:
+            with suppress(InputError):
+                self.read()  # so that what was typed is kept
+        else:
+            self.last_comparison = draft
         self.show(draft)
 
     def _worlds(self) -> list[Group]:
