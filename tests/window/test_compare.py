@@ -169,3 +169,18 @@ def test_compare_returns_from_pictures_to_the_comparison_as_it_was_typed(ui):
     assert form.heading.cget("text") == "Pictures"
     ui.app.classroom.compare()
     assert (form.heading.cget("text"), form.counts["runs"].get()) == ("Agents", "130")
+
+
+def test_six_measures_get_two_rows_of_charts_and_six_heat_maps(ui, tmp_path):
+    text = """world = "maze"
+runs = 1
+episodes = 2
+agents = ["sarsa-lambda"]
+vary = { alpha = [0.1, 0.5], lambda = [0, 0.9] }
+measures = ["return", "steps", "rms-error", "greedy-return", "best-action", "updates"]
+"""
+    display = opened(ui, tmp_path / "six.toml", text).display
+    assert ui.text_of(display.heat).count("blue is") == 6
+    display.tabs.select(display.curves)
+    ui.settle()
+    assert len({plot.box[1] for plot in display.curves._plots}) == 2

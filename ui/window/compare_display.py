@@ -4,7 +4,7 @@ import tkinter as tk
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from math import isfinite
+from math import ceil, isfinite, sqrt
 from pathlib import Path
 
 import ttkbootstrap as ttk
@@ -16,7 +16,7 @@ from training.engine.run import Run
 from training.formats.experiment import FOLDER
 from training.formats.kinds import BANDIT_CURVES, CURVES, PICTURE, STUDY
 from training.formats.results import comparison_tables, write_csv
-from ui.drawing.chart import Hit
+from ui.drawing.chart import Hit, draw_charts
 from ui.drawing.curves import heat_maps
 from ui.drawing.experiment_charts import Plot, plots
 from ui.drawing.panel_sketches import panels_sketch
@@ -38,7 +38,18 @@ EMPTY = "Choose agents, or settings to vary, and press Start. Or choose from Cla
 CLICK_A_CURVE = "Click a point or a curve to open one of its runs in the main window."
 CLICK_A_PICTURE = "Click a picture to open its run in the main window, at that step."
 TABLE_KINDS = {"curves.csv": CURVES, "bandit.csv": BANDIT_CURVES, "study.csv": STUDY}
+MOST_IN_A_ROW = 3
 Attempt = Callable[[Callable[[], object]], None]  # does something, and shows any InputError
+
+
+class ChartGrid(ChartPanel):
+    """Charts in several rows, when there are too many for one."""
+
+    def paint(self, sketch: Sketch) -> None:
+        if len(charts := self.charts()) > MOST_IN_A_ROW:
+            self._plots = draw_charts(sketch, charts, ceil(sqrt(len(charts))), self.legend)
+        else:
+            super().paint(sketch)
 
 
 class FigureDisplay(ttk.Frame):
@@ -51,11 +62,11 @@ class FigureDisplay(ttk.Frame):
         self.plots: list[Plot] = []
         self.title, self.caption = ttk.Label(self, style="Caption.TLabel", width=1), ttk.Label(self, width=1)
         self.tabs = ttk.Notebook(self)
-        self.curves = ChartPanel(self.tabs, workspace.view, lambda: [plot.chart for plot in self.plots], EMPTY)
-        self.heat = ChartPanel(
+        self.curves = ChartGrid(self.tabs, workspace.view, lambda: [plot.chart for plot in self.plots], EMPTY)
+        self.heat = ChartGrid(
             self.tabs,
             workspace.view,
-            lambda: heat_maps(self.comparison)[:4] if self.comparison else [],
+            lambda: heat_maps(self.comparison) if self.comparison else [],
             "Vary two settings to get a heat map.",
         )
         self.pictures = Pictures(self.tabs, workspace.view, self._bind_picture)
