@@ -180,6 +180,7 @@ vary = { alpha = [0.1, 0.5], lambda = [0, 0.9] }
 measures = ["return", "steps", "rms-error", "greedy-return", "best-action", "updates"]
 """
     display = opened(ui, tmp_path / "six.toml", text).display
+    assert display.master.form.measure_box.cget("text") == "6 chosen"
     assert ui.text_of(display.heat).count("blue is") == 6
     display.tabs.select(display.curves)
     ui.settle()

@@ -93,7 +93,7 @@ class ExperimentForm(ttk.Frame):
         self.x_box.configure(values=[*(["steps"] if draft.has_slots else UNITS), *draft.varied])
         self.x_box.set(", ".join(draft.x) or draft.unit)
         first, *others = draft.measures
-        self.measure_box.configure(text=f"{first} +{len(others)}" if others else first)
+        self.measure_box.configure(text=f"{1 + len(others)} chosen" if others else first)
         self._labels["length"].configure(text=f"{draft.unit} a run")
         self._put(self.y_range, document.get("y_limits", ""))
         self._put(self.counts["runs"], document.get("runs", 30))
