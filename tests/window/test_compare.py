@@ -111,10 +111,12 @@ def test_bandits_are_compared_exported_and_opened_at_a_pull(ui, tmp_path, monkey
     window = ui.app.classroom.comparison_window
     ui.choose(window.form.world_box, "testbed")
     window.form.counts["length"].delete(2, "end")
+    assert window.form.testbed["drift"].winfo_viewable()
+    window.form.testbed["drift"].insert("end", ".01")
     ui.click(window.start_button)
     finished(ui)
     assert "step 7" in click_point(ui, window.display.curves, 6)
-    assert (ui.agent.world.name, ui.frame.step) == ("testbed", 7)
+    assert (ui.agent.world.name, ui.agent.world.drift, ui.frame.step) == ("testbed", 0.01, 7)
     monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **_: str(tmp_path / "pulls.csv"))
     window.display.export_csv()
     ui.settle()

@@ -18,7 +18,7 @@ from ui.window.forms import close_forms, whole_number
 from worlds.catalogue import BUILT_IN
 from worlds.errors import InputError, to_number
 from worlds.slots import random_slots
-from worlds.testbed import TESTBED, NormalArms
+from worlds.testbed import ARM_MEAN_HELP, DRIFT_HELP, TESTBED, NormalArms, read_testbed
 
 NOTHING, MAIN_WORLD = "nothing", "The main window's"
 USUAL_VALUES = {
@@ -45,6 +45,7 @@ class ExperimentForm(ttk.Frame):
         ttk.Label(self, text="World", style="Caption.TLabel").grid(sticky="w", padx=(0, 8))
         self.world_box = GroupedChoice(self, 16, self._worlds, self._choose_world)
         self.world_box.grid(row=0, column=1, sticky="ew")
+        self._build_testbed_row()
         self.heading = ttk.Label(self, style="Caption.TLabel")
         self.heading.grid(columnspan=2, sticky="w", pady=(4, 0))
         self.agents = AgentList(self, chooser, self.edit)
@@ -52,6 +53,16 @@ class ExperimentForm(ttk.Frame):
         self.rest = ttk.Frame(self)
         self.rest.grid(columnspan=2, sticky="ew")
         self._build_the_rest(self.rest)
+
+    def _build_testbed_row(self) -> None:
+        self.testbed_row = row = ttk.Frame(self)
+        row.grid(columnspan=2, sticky="ew", pady=(2, 0))
+        self.testbed: dict[str, ttk.Entry] = {}
+        for name, meaning in (("arm-mean", ARM_MEAN_HELP), ("drift", DRIFT_HELP)):
+            ttk.Label(row, text=name.replace("-", " ")).pack(side="left", padx=(4 if self.testbed else 0, 4))
+            self.testbed[name] = entry = ttk.Entry(row, width=4)
+            entry.pack(side="left", fill="x", expand=True)
+            ttk.ToolTip(entry, text=meaning)
 
     def _build_the_rest(self, rest: ttk.Frame) -> None:
         rest.columnconfigure(1, weight=1)
@@ -82,6 +93,10 @@ class ExperimentForm(ttk.Frame):
         self.world_box.set(draft.world_name)
         self.heading.configure(text="Pictures" if draft.source.has_panels else "Agents")
         self.agents.show(draft)
+        has_testbed = "testbed" in document and not draft.source.has_panels
+        (self.testbed_row.grid if has_testbed else self.testbed_row.grid_remove)()
+        for name, entry in self.testbed.items():
+            self._put(entry, f"{read_testbed(document.get('testbed', {})).to_plain()[name]:g}")
         if draft.source.has_panels:
             self.rest.grid_remove()
             return
@@ -116,6 +131,8 @@ class ExperimentForm(ttk.Frame):
             if entry in typed:
                 key = draft.unit if name == "length" else name
                 draft.document[key] = whole_number(key, entry.get(), *limits[name])
+        if typed.intersection(self.testbed.values()):
+            draft.set_world(world_keys(read_testbed({name: entry.get() for name, entry in self.testbed.items()})))
         if self.y_range in typed:
             draft.document["y_limits"] = _values("y", self.y_range.get()) if self.y_range.get().strip() else []
         vary: Table = {}
