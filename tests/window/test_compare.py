@@ -187,3 +187,8 @@ measures = ["return", "steps", "rms-error", "greedy-return", "best-action", "upd
     display.tabs.select(display.curves)
     ui.settle()
     assert len({plot.box[1] for plot in display.curves._plots}) == 2
+
+
+def test_the_gamblers_key_is_whole_in_a_narrow_picture(ui):
+    ui.app.files.open(FOLDER / "4.3.toml")
+    assert "bar: smallest · marks: ties" in ui.text_of(finished(ui).display.pictures.pictures[0])

@@ -123,14 +123,16 @@ class FeatureCurveView(FeatureView):
     def _policy(self, sketch: Sketch, known: StateValues, box: Box) -> None:
         """A bar up to the first greedy action, and a mark at each that ties with it."""
         (left, top, right, bottom), theme, colours, symbols = box, sketch.theme, sketch.colours, self.world.symbols
-        rise, title_y = (bottom - top) / len(symbols), top - 0.6 * theme.line
+        title_y = key_y = top - 0.6 * theme.line
         whose = "the policy's" if known.predicts else "greedy"
         title, key = f"{whose} {self.world.action_noun}", "bar: smallest · marks: ties"
+        if theme.measure(title, theme.size, True) + theme.size + theme.measure(key, theme.small, False) > right - left:
+            key_y, top = key_y + 0.8 * theme.line, min(top + 0.8 * theme.line, bottom - 1)  # a line of its own
+        rise = (bottom - top) / len(symbols)
         # A strip that hides the frame round the step's column, which would strike through these words.
         sketch.rectangle(AGENT, (left - 3, title_y - theme.line / 2, right + 3, top - 2), colours.page)
         sketch.text(AGENT, left, title_y, title, colours.ink, theme.size, "w", True)
-        room = right - left - theme.measure(title, theme.size, True) - theme.size
-        sketch.text(AGENT, right, title_y, theme.cut(key, room, theme.small), colours.faint, theme.small, "e")
+        sketch.text(AGENT, right, key_y, theme.cut(key, right, theme.small), colours.faint, theme.small, "e")
         sketch.line(AXES, (left, bottom, right, bottom), colours.faint)
         for a in labelled(symbols, rise, 1.6 * theme.small):
             y = bottom - (a + 1) * rise
