@@ -169,6 +169,7 @@ def test_compare_returns_from_pictures_to_the_comparison_as_it_was_typed(ui):
     ui.app.files.open(FOLDER / "3.2.toml")
     finished(ui)
     assert form.heading.cget("text") == "Pictures"
+    assert "greedy" not in ui.text_of(finished(ui).display.pictures.pictures[0])  # its arrows are off
     ui.app.classroom.compare()
     assert (form.heading.cget("text"), form.counts["runs"].get()) == ("Agents", "130")
 

@@ -259,9 +259,9 @@ class MazeDrawing:
         if self.outlined:
             greedy = Sign("box", colours.faint, "greedy (ties are bold)")
         signs = {
-            Sign("feet right", colours.footprint, "trace"): tables.trace_sheets,
+            Sign("feet right", colours.footprint, "trace"): tables.trace_sheets and "traces" in self.layers,
             Sign("ring", colours.footprint, "not optimal"): self.frame.exact and not self.by_state,
-            greedy: self.scale and shows_policy(self.frame),
+            greedy: self.scale and "arrows" in self.layers and shows_policy(self.frame),
             Sign("wind", colours.faint, "wind"): any(wind) and world.rules.moves == 4,
             Sign("dashes", colours.footprint, "imagined"): any(isinstance(sheet, Model) for sheet in tables.sheets),
             Sign("", "", "numbers: best value"): self.one_number and self.V is None,
