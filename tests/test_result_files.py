@@ -40,7 +40,10 @@ def test_each_command_clears_the_last_ones_results_and_nothing_else(tmp_path):
     for words, expected in [
         (TRAIN, "q.csv e.csv episodes.csv steps.csv"),
         (["train", "--agent", agent, "--steps", 5], "q.csv n.csv episodes.csv .tracemaze-results"),
-        (["compare", *SMALL, "--vary", "alpha=0.1", "--vary", "lambda=0"], "curves.csv curves.png heatmap.png"),
+        (
+            ["compare", *SMALL, "--vary", "alpha=0.1", "--vary", "lambda=0"],
+            "curves.csv study.csv curves.png heatmap.png",
+        ),
         (PAIR, "first second .tracemaze-results"),
         (["bandit", "--runs", 1, "--steps", 2], "bandit.csv bandit.png"),
         (CHECK, "check.txt"),
