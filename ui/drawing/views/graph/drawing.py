@@ -250,9 +250,10 @@ class GraphDrawing:
         top = sketch.height - sketch.theme.line - 2
         sketch.rectangle(FRAME, (0, top, sketch.width, sketch.height), colours.page)
         signs = {
-            Sign("feet", colours.footprint, "trace"): tables.trace_sheets,
+            Sign("feet", colours.footprint, "trace"): tables.trace_sheets and "traces" in self.layers,
             Sign("ring", colours.footprint, "not optimal"): self.frame.exact and self.has_policy,
-            Sign("arrow right", colours.ink, "greedy" if self._by_pair else "policy"): self.has_policy,
+            Sign("arrow right", colours.ink, "greedy" if self._by_pair else "policy"): self.has_policy
+            and "arrows" in self.layers,
             Sign("dashes", colours.footprint, "imagined"): any(isinstance(sheet, Model) for sheet in tables.sheets),
         }
         if self.scale:
