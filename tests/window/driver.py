@@ -63,6 +63,7 @@ class Driver:
         # Tk's objects must be freed on this thread, not by a later test's worker.
         self.app = self.session = None
         gc.collect()
+        gc.freeze()  # or each later window would pay to look through all that the tests have cached
 
     @property
     def frame(self):
