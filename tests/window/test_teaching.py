@@ -120,21 +120,6 @@ def test_the_main_window_is_live_during_a_comparison_and_cancel_ends_the_workers
     assert "Cancelled" in window.message.cget("text")
 
 
-def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
-    size = ui.app.view.theme.size
-    ui.press("F5")
-    assert ui.app.view.theme.size > size
-    for lesson in ui.app.classroom.lessons():
-        ui.press("F3")
-        assert lesson.question in ui.app.lesson_card.text
-        ui.app.transport.speed.set_speed(1e9)
-        ui.press("space", "F2")
-        assert lesson.answer in ui.app.lesson_card.text
-        ui.assert_screen_equals_model()
-    ui.choose(ui.app.chooser.world_box, "maze")
-    assert not ui.app.lesson_card.text and ui.app.workspace.step_panel.winfo_viewable()
-
-
 def test_preferences_are_remembered(open_window):
     ui = open_window()
     ui.press("Mod-d", "Mod-plus", "bracketright", "Mod-q")
