@@ -17,7 +17,7 @@ from worlds.testbed import ARM_MEAN_HELP, DRIFT_HELP, TESTBED
 COMMANDS = {
     "list": "name the worlds, the agents and their settings",
     "train": "one run, without a window",
-    "export": "a saved run's tables, at its end or at a step",
+    "export": "a saved run's tables, or a web page that replays it",
     "solve": "a planner, to convergence",
     "bandit": "many runs on a row of slot machines",
     "compare": "agents or settings, over many seeds",
@@ -102,6 +102,10 @@ def parse(argv: list[str]) -> Namespace:
         add("--no-episodes", action="store_true", help="leave out episodes.csv, which past 4,000,000 needs a replay")
     if command == "export":
         count("step", "the step whose tables to write (the last)", low=0)
+        add("--html", type=Path, metavar="FILE", help="write a web page that replays the run, and needs no network")
+        for flag, end in (("from", "first"), ("to", "last")):
+            add(f"--{flag}", type=_whole(flag, 0, 10**12), dest=end, metavar="K", help=f"the page's {end} step")
+        add("--title", metavar="TEXT", help="the page's heading (the agents and the world)")
     if command == "bandit":
         count("steps", "pulls in each run", 1000, high=1_000_000)
         count("runs", "runs to average over", 200, high=100_000)
