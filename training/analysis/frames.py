@@ -82,7 +82,7 @@ class Frame:
 
 def capture(run: Run) -> Frame:
     loop, branch = run.loop, run.branch
-    records = run.records or [None, None]
+    records = run.records or [None] * len(loop.sides)
     return Frame(
         setup=run.setup,
         given_world=run.given_world,

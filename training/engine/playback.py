@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from contextlib import ExitStack, suppress
+from itertools import chain, repeat
 from operator import attrgetter
 from time import perf_counter
 from typing import Protocol
@@ -117,7 +118,7 @@ class Playback:
         loop = self.loop
         if loop.halted:
             return None
-        records = [Record(side.world, paused_at=at) for side, at in zip(loop.sides, [*pause_at, None, None])]
+        records = [Record(side.world, paused_at=at) for side, at in zip(loop.sides, chain(pause_at, repeat(None)))]
         began = perf_counter()
         with ExitStack() as stack:
             for side, record in zip(loop.sides, records):

@@ -1,4 +1,4 @@
-"""What a run starts from: a world, one or two agents with their settings, and a seed."""
+"""What a run starts from: a world, up to four agents with their settings, and a seed."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -14,9 +14,9 @@ from agents.settings import COUNTS_ONLY_WITH
 from training.engine.breakpoints import Kind, kinds_for
 from training.engine.learning import Learning
 from training.engine.loop import Loop
-from training.engine.pair import Pair
 from training.engine.planning import Planning
 from training.engine.pulling import Pulling
+from training.engine.side_by_side import MOST_AGENTS, SideBySide
 from worlds.errors import InputError
 from worlds.finite import World
 
@@ -143,13 +143,15 @@ class Setup:
         return kinds_for([spec.algorithm for spec in self.agents], self.world)
 
     def check(self) -> None:
+        if len(self.agents) > MOST_AGENTS:
+            raise InputError(f"At most {MOST_AGENTS} agents can stand side by side, not {len(self.agents)}.")
         if self.same_moves:
-            if len(self.agents) != 2 or not all(issubclass(p.algorithm, Learner) for p in self.agents):
-                raise InputError("Only two learners can be fed the same moves.")
+            if len(self.agents) < 2 or not all(issubclass(p.algorithm, Learner) for p in self.agents):
+                raise InputError("Only two or more learners can be fed the same moves.")
             if len({spec.settings.get("max-steps", 0) for spec in self.agents}) > 1:
                 raise InputError("Agents that are fed the same moves need the same max-steps.")
 
     def start(self) -> Loop:
         self.check()
         sides = [spec.start(self.world, self.seed) for spec in self.agents]
-        return sides[0] if len(sides) == 1 else Pair(sides[0], sides[1], self.same_moves)
+        return sides[0] if len(sides) == 1 else SideBySide(sides, self.same_moves)

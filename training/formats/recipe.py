@@ -8,6 +8,7 @@ from training.engine.interventions import Branch, Change, MapChange, SettingChan
 from training.engine.playback import STEP_OF
 from training.engine.run import Run
 from training.engine.setup import SEED, AgentSpec, Implied, Setup
+from training.engine.side_by_side import MOST_AGENTS
 from training.formats.members import Members
 from training.formats.schema import Fields, breakpoint_to, parse_action
 from training.students.foreign import ForeignLearner
@@ -52,7 +53,7 @@ def _future_to(branch: Branch, setup: Setup, members: Members) -> dict[str, Any]
 
 def setup_from(recipe: Fields, members: Members, find: Callable[[Fields], type[Algorithm]]) -> Setup:
     world = members.world(recipe.section("world"))
-    agents = recipe.sections("agents", least=1, most=2)
+    agents = recipe.sections("agents", least=1, most=MOST_AGENTS)
     specs = tuple(AgentSpec.of(find(agent), _settings_from(agent), world) for agent in agents)
     return Setup(world, specs, int(SEED.read(recipe.get("seed", int))), recipe.get("same_moves", bool))
 

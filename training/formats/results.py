@@ -19,6 +19,7 @@ from training.engine.loop import ReplayDiffers
 from training.engine.pulling import TRUE_MEANS, true_means
 from training.engine.run import Run
 from training.engine.sheets import Numbers, Tables, Traces
+from training.engine.side_by_side import ORDINALS
 from training.formats.files import replacing
 from training.formats.logs import Logs
 from training.formats.names import key_cells
@@ -122,7 +123,7 @@ def result_files(
     `shown` is another step to write, with each side's tables: those on show may be from between two lines.
     """
     sides = run.loop.sides
-    prefixes = [""] if len(sides) == 1 else ["first/", "second/"]
+    prefixes = [""] if len(sides) == 1 else [f"{ordinal}/" for ordinal in ORDINALS]
     wanted = [name for name, asked in (("episodes", list_episodes), ("steps", log_steps)) if asked]
     names = [
         f"{prefix}{name}.csv"

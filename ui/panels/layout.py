@@ -33,7 +33,7 @@ def arrange(agents: list[Needs], shown: Collection[str], theme: Theme, width: in
     below = _strip(shown, width, split, height, sliders)
     tables = table_width(needs, theme, width, split / len(agents) * (1.15 if alone else 1)) * ("tables" in shown)
     choices = [_in_rows(len(agents), width, split, tables) | below]
-    if not alone:
+    if len(agents) == 2:
         rows = (9.5 * theme.line if split > 20 * theme.line else 0.45 * split) * ("tables" in shown)
         if tables and width > 90 * theme.size:
             choices.append(_abreast(width, split, min(0.85 * needs.tables, 0.32 * width)) | below)

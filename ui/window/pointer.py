@@ -59,7 +59,7 @@ class Pointer:
             Command("wedge", "Point at its next action", self.turn, "", ["a"], lambda: viewing.hover),
             Command("click", "Click what is pointed at", self._click_pointed, "", ["Return"], lambda: viewing.hover),
             Command("cell menu", "Its menu", self._menu_of_pointed, "", ["m"], lambda: viewing.hover),
-            Command("side", "Follow the other agent", lambda: self.choose_side(1 - shown.side), "Class", ["o"],
+            Command("side", "Follow the next agent", self._follow_next, "Class", ["o"],
                     lambda: len(shown.frame.agents) > 1),
         )  # fmt: skip
         shown.painters.append(self._paint)
@@ -68,6 +68,9 @@ class Pointer:
     def choose_side(self, side: int) -> None:
         self.session.side = min(side, len(self.shown.frame.agents) - 1)
         self.shown.repaint()
+
+    def _follow_next(self) -> None:
+        self.choose_side((self.shown.side + 1) % len(self.shown.frame.agents))
 
     def _exists(self, spot: Spot) -> bool:
         """A draft of the map may be larger than the run's."""

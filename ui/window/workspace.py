@@ -7,6 +7,7 @@ from functools import reduce
 import ttkbootstrap as ttk
 
 from training.analysis.frames import AgentFrame
+from training.engine.side_by_side import MOST_AGENTS
 from training.formats.lesson import PANELS
 from ui.drawing.curves import agent_labels, learning_charts
 from ui.drawing.theme import value_limit
@@ -30,7 +31,7 @@ class Workspace(ttk.Frame):
         self.retouches: list[Callable[[AgentFrame], AgentFrame]] = []  # what features put in the pictures' frames
         self.guest: tk.Widget | None = None  # a panel that takes the place of the tables, the charts and the step
         self._guest_shown: tk.Widget | None = None
-        self.agents = [AgentPanels(self, self.view) for _ in range(2)]
+        self.agents = [AgentPanels(self, self.view) for _ in range(MOST_AGENTS)]
         self.sliders = Sliders(self, change_setting)
         self.chart_tabs, self.step_tabs = ttk.Notebook(self), ttk.Notebook(self)
         self.curve = ChartPanel(self.chart_tabs, self.view, lambda: learning_charts(shown.frame.agents), legend=False)

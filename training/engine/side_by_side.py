@@ -1,4 +1,4 @@
-"""Two agents on one world, a step each at a time."""
+"""Several agents on one world, a step each at a time."""
 
 from collections.abc import Sequence
 
@@ -8,50 +8,61 @@ from training.engine.learning import OVER, Learning
 from training.engine.loop import FOREVER, NO_ACTION, Loop, Snapshot, Watcher
 from worlds.finite import World
 
+ORDINALS = ("first", "second", "third", "fourth")
+MOST_AGENTS = len(ORDINALS)
 
-class Pair(Loop):
-    """Episodes are counted by the first agent. With `same_moves`, the second takes the first one's actions."""
 
-    def __init__(self, first: Loop, second: Loop, same_moves: bool) -> None:
-        self.first, self.second, self.same_moves = first, second, same_moves
-        self.words = first.words
+class SideBySide(Loop):
+    """Episodes are counted by the first agent. With `same_moves`, the others take the first one's actions."""
+
+    def __init__(self, sides: Sequence[Loop], same_moves: bool) -> None:
+        self._sides = list(sides)
+        self.first, *self.others = sides
+        self._copiers = [side for side in self.others if isinstance(side, Learning) and same_moves]
+        self._copier_needs_next = any(side.agent.needs_next_action for side in self._copiers)
+        for side in self._copiers:
+            side.forced_reason = Reason.COPIED
+        self.words = self.first.words
         self._catch_up()
-        if isinstance(second, Learning) and same_moves:
-            second.forced_reason = Reason.COPIED
 
     @property
     def sides(self) -> Sequence[Loop]:
-        return [self.first, self.second]
+        return self._sides
 
     def advance(self, until: int, last_episode: int = FOREVER, watcher: Watcher | None = None) -> object:
-        first, second, hit = self.first, self.second, None
+        first, hit = self.first, None
         while self.step < until and not (hit or self.halted) and first.finished < last_episode:
             hit = first.advance(self.step + 1, FOREVER, watcher)
-            if self.same_moves:
+            if self._copiers:
                 self._pass_moves_on()
-            hit = second.advance(self.step + 1, FOREVER, watcher) or hit
+            for side in self.others:
+                hit = side.advance(self.step + 1, FOREVER, watcher) or hit
             self._catch_up()
             if self.at_milestone:
                 break
         return hit
 
     def _pass_moves_on(self) -> None:
-        first, second, step = self.first, self.second, self.first.step
-        assert isinstance(first, Learning) and isinstance(second, Learning)
-        if second.agent.needs_next_action:
+        first, step = self.first, self.first.step
+        assert isinstance(first, Learning)
+        if self._copier_needs_next:
             first.choose_ahead()
         a, _, a2 = first.last_move
         ahead = {-step: a2} if first.state == OVER else {step + 1: first.action}
-        second.forced = {step: a} | {key: action for key, action in ahead.items() if action != NO_ACTION}
+        moves = {step: a} | {key: action for key, action in ahead.items() if action != NO_ACTION}
+        for side in self._copiers:
+            side.forced = moves
 
     def _catch_up(self) -> None:
-        first, second = self.first, self.second
+        first = self.first
         self.step, self.finished, self.began, self.world = first.step, first.finished, first.began, first.world
-        self.halted = first.halted or second.halted
+        self.halted = first.halted
+        for side in self.others:
+            self.halted = self.halted or side.halted
 
     @property
     def at_milestone(self) -> bool:
-        return self.first.at_milestone or self.second.at_milestone
+        return any(side.at_milestone for side in self._sides)
 
     def excuse(self, taken: int) -> None:
         for side in self.sides:
@@ -73,9 +84,9 @@ class Pair(Loop):
         self._catch_up()
 
     def snapshot(self) -> Snapshot:
-        return *self.first.snapshot(), *self.second.snapshot()
+        return tuple(part for side in self.sides for part in side.snapshot())
 
     def restore(self, snapshot: Snapshot, world: World) -> None:
-        self.first.restore(snapshot[:2], world)
-        self.second.restore(snapshot[2:], world)
+        for index, side in enumerate(self.sides):
+            side.restore(snapshot[2 * index : 2 * index + 2], world)
         self._catch_up()
