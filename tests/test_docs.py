@@ -2,10 +2,13 @@ import re
 import shlex
 
 import pytest
-from support import PROJECT, command, read_csv
+from support import PROJECT, command, converge, make_run, read_csv, values
 
 from agents.registry import ALGORITHMS
+from training.analysis.frames import capture
+from training.engine.jobs import finish
 from training.formats.lesson import Lesson
+from ui.text.explain import details, story
 from worlds.catalogue import BUILT_IN
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -95,3 +98,28 @@ def test_a_learner_with_its_own_setting_and_no_traces(tmp_path):
     (path := tmp_path / "hysteretic.py").write_text(HYSTERETIC, "utf-8")
     assert command("train", "--agent", path, "--episodes", 1, "--out", tmp_path) == 0
     assert min(float(row[action]) for row in read_csv(tmp_path / "q.csv") for action in ("down", "right")) == -0.05
+
+
+def test_the_numbers_of_the_ideas_are_the_runs():
+    page = " ".join((PROJECT / "docs" / "ideas.md").read_text("utf-8").split())
+    run = make_run(steps=37)
+    agent = capture(run).agents[0]
+    first, second, third = agent.episodes.last_step
+    assert agent.episodes.value.tolist() == [-1, -1, 1]
+    assert f"trap at step {first:g} and again at step {second:g}, and reaches the star at step {third:g}" in page
+    told, updates = story(agent.record), details(agent.record).rows
+    assert all(f"δ = {side}" in page for side in told.formula.split(" = ", 2)[1:])
+    assert told.result.startswith("Q((2,3),left) was 0, now 0.1;") and "explored" in told.why and len(updates) == 12
+    for ago, (move, trace, _, change, _) in enumerate(updates[:3]):
+        assert f"| `{move}` | {ago} | {trace:.3g} | {change:.3g} |" in page
+    assert len(details(capture(make_run("sarsa", steps=37)).agents[0].record).rows) == 1
+
+    world = agent.world
+    (s,) = world.starts
+    assert f"0.9⁵ = {values(converge(make_run('value-iteration')))[s].max():.2f}" in page
+    finish(run.seek(4000))
+    finish(run.seek(int(capture(run).timeline.last_step[3 + 400 - 1])))
+    for _ in range(6):
+        (outcome,) = world.outcomes(s, int(values(run.loop)[s].argmax()))
+        s = outcome.to
+    assert outcome.reward == 1
