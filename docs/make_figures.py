@@ -14,9 +14,17 @@ from ui.cli.dispatch import run_command
 LARGEST = 720, 440
 HEAD = """# The book's figures
 
-These are figures of Sutton and Barto's *Reinforcement Learning*, 2nd edition, as TraceMaze computes them.
-Open one from **Class > The book's figures**, or run `python3 start.py figure 12.6 --out fig`.
-Each is [a small file](experiments.md) that you can change. `python -m docs.make_figures` makes this page.
+Run a figure of Sutton and Barto's *Reinforcement Learning*, 2nd edition, and then look behind it.
+In the window, open one from **Class > The book's figures**, and click a point to debug a run that went into it.
+Or give its name to `figure`:
+
+```sh
+python3 start.py figure example-6.6 --runs 20 --out fig
+```
+
+That writes `fig/figure.png` and its numbers. Leave out `--runs` for a smoother picture, like those below.
+Each figure is [a small file](experiments.md#the-file) that you can change, and its name stands before its caption here.
+`python -m docs.make_figures` makes this page.
 """
 
 

@@ -123,3 +123,27 @@ def test_the_numbers_of_the_ideas_are_the_runs():
         (outcome,) = world.outcomes(s, int(values(run.loop)[s].argmax()))
         s = outcome.to
     assert outcome.reward == 1
+
+
+@pytest.mark.parametrize("name", ["traces", "experiments", "bandits", "worlds", "maps"])
+def test_an_example_prints_what_its_page_shows(name, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (PROJECT / "docs" / f"{name}.md").read_text("utf-8")
+    for file, text in re.findall(r"Save this as `(.+?)`:\n\n```\w*\n(.*?)```", page, re.S):
+        (tmp_path / file).write_text(text, "utf-8")
+    examples = re.findall(r"python3 start.py ([^\n]*)\n```\n\n```text\n(.*?)```", page, re.S)
+    assert examples
+    for words, shown in examples:
+        assert command(*shlex.split(words)) == 0
+        assert capsys.readouterr().out == shown
+
+
+def test_the_step_that_the_architecture_follows_names_real_code():
+    page = (PROJECT / "docs" / "architecture.md").read_text("utf-8").split("## The layers")[0]
+    folders = ("ui", "training", "agents", "worlds")
+    code = "".join(path.read_text("utf-8") for folder in folders for path in (PROJECT / folder).rglob("*.py"))
+    for name in re.findall(r"`([\w./]+)`", page):
+        if "/" in name:
+            assert (PROJECT / name).exists()
+        else:
+            assert all(f"class {part}" in code or f"def {part}(" in code for part in name.split(".")), name
