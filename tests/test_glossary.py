@@ -69,7 +69,7 @@ def test_every_heading_and_symbol_of_an_agent_is_explained(name):
             headings = [*headings_of(frame), *code] if not settings else code
             assert [text for text in headings if not glossary.terms_in(text)] == []
     for setting in algorithm.settings:
-        assert glossary.terms_in(setting.symbol) or setting.symbol == "planning"
+        assert glossary.terms_in(setting.symbol)
 
 
 @pytest.mark.parametrize("world", [name for name in BUILT_IN if name != "car-rental"])  # it is slow, and like blackjack

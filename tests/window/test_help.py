@@ -1,4 +1,6 @@
+import os
 import re
+import sys
 import webbrowser
 from pathlib import Path
 from urllib.request import url2pathname
@@ -105,3 +107,14 @@ def test_help_opens_the_manual_or_says_where_it_is(ui, monkeypatch):
     ui.menu("Help", "Manual")
     ui.wait(lambda: ui.app.notice.text)
     assert "No web browser" in ui.app.notice.text and "index.html" in ui.app.notice.text
+
+
+def test_the_self_contained_app_starts_the_browser_without_its_own_libraries(ui, monkeypatch):
+    seen = []
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    monkeypatch.setenv("LD_LIBRARY_PATH", "app")
+    monkeypatch.setenv("LD_LIBRARY_PATH_ORIG", "system")
+    monkeypatch.setattr(webbrowser, "open", lambda _: seen.append(os.environ["LD_LIBRARY_PATH"]))
+    ui.menu("Help", "Manual")
+    ui.wait(lambda: ui.app.notice.text)
+    assert seen == ["system"] and os.environ["LD_LIBRARY_PATH"] == "app"
