@@ -204,7 +204,7 @@ BANDIT_WORDS = {
     "wins": "What this arm has paid in all. On a slot machine, that is the number of pulls that paid 1.",
     "losses": "How many pulls of this arm paid nothing.",
     "pretend pull": "Each arm starts as if it had won once, so that an untried arm looks worth trying.",
-    "regret": "The reward lost so far by not always pulling the best arm. It levels off once the agent finds that arm.",
+    "regret": "The reward lost so far by not always pulling the best arm. It slows once the agent finds that arm.",
     "bonus": "An extra for arms that have had few pulls, so that they get another chance.",
     "score": "The number by which the arms were ranked for this pull. The highest is pulled.",
     "belief": "How plausible the agent finds each chance of winning. It narrows as the arm is pulled.",
