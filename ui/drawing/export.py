@@ -1,6 +1,7 @@
 """Pictures as PNG, SVG and GIF files, drawn by matplotlib. It is slow to import, so import this module late."""
 
 from collections.abc import Iterable, Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,19 @@ from training.formats.files import replacing
 from ui.drawing.chart import Chart, HeatMap
 from ui.drawing.chart_export import charts_sketch, set_dashes
 from ui.drawing.icons import parts
+from ui.drawing.panel_sketches import titled
 from ui.drawing.sketch import Sketch
 from worlds.errors import InputError
 
 PIXELS_PER_INCH = 72  # so that a pixel of a sketch is one point
+
+
+class Picture(Figure):
+    """A figure that a notebook shows by itself. A plain one needs pyplot for that."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        self.savefig(png := BytesIO(), format="png", dpi=2 * PIXELS_PER_INCH)
+        return png.getvalue(), {"width": round(self.get_figwidth() * PIXELS_PER_INCH)}
 
 
 def save_figure(figure: Figure, path: Path) -> None:
@@ -43,7 +53,7 @@ def save_gif(frames: Sequence[Image.Image], path: Path, milliseconds: int = 250)
 
 def sketch_figure(sketch: Sketch) -> Figure:
     size = sketch.width / PIXELS_PER_INCH, sketch.height / PIXELS_PER_INCH
-    figure = Figure(size, dpi=PIXELS_PER_INCH, facecolor=sketch.colours.page)
+    figure = Picture(size, dpi=PIXELS_PER_INCH, facecolor=sketch.colours.page)
     axes = figure.add_axes((0, 0, 1, 1))
     axes.set_axis_off()
     for depth, (kind, shapes) in enumerate(sketch.in_order()):
@@ -97,8 +107,8 @@ def _polygons(kind: str, shapes: Iterable[Any]) -> Iterable[tuple[Any, Any, Any,
         yield np.reshape(points, (-1, 2)), to_rgba(style[0] or "none"), to_rgba(style[1] or "none"), style[2]
 
 
-def charts_figure(charts: Sequence[Chart | HeatMap]) -> Figure:
-    sketch = charts_sketch(charts)
+def charts_figure(charts: Sequence[Chart | HeatMap], title: str = "") -> Figure:
+    sketch = titled(charts_sketch(charts), title) if title else charts_sketch(charts)
     figure = sketch_figure(sketch)
     set_dashes(figure, sketch)
     return figure

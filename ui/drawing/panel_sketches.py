@@ -1,4 +1,4 @@
-"""Draws the panels of a figure of values, each with its world's own view."""
+"""Lays pictures out under titles: the panels of a figure of values, or agents side by side."""
 
 from collections.abc import Iterable, Sequence
 from math import ceil
@@ -11,6 +11,7 @@ from ui.drawing.views.registry import view_for
 from ui.drawing.viewstate import ViewState
 
 LAYERS_OF_VALUES = ("values", "numbers", "arrows")
+HEADINGS = 1000  # the layer above every picture's
 Box = tuple[float, float, float, float]
 
 
@@ -26,26 +27,49 @@ def viewing_of(panel: Panel, limit: float | None) -> ViewState:
 
 def panels_sketch(panels: Sequence[Panel], frames: Sequence[AgentFrame], theme: Theme) -> tuple[Sketch, list[Box]]:
     """All the panels in rows, under their titles, and the box that each one fills."""
-    world = panels[0].setup.world
-    width, height = view_for(world).export_size(theme, 560 if len(world.states) <= 100 else 720)
-    columns = len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 3
-    if width > 1.5 * height:
-        columns = 1 + len(panels) // 4
-    heading = 2 * theme.line
-    whole = Sketch(theme, columns * width, ceil(len(panels) / columns) * (height + heading))
-    boxes: list[Box] = []
-    limit = shared_limit(frames)
-    for index, (panel, frame) in enumerate(zip(panels, frames)):
-        left, top = index % columns * width, index // columns * (height + heading)
-        sketch = Sketch(theme, width, height)
+    world, limit = panels[0].setup.world, shared_limit(frames)
+    size = view_for(world).export_size(theme, 560 if len(world.states) <= 100 else 720)
+    sketches = [Sketch(theme, *size) for _ in frames]
+    for sketch, panel, frame in zip(sketches, panels, frames):
         view_for(world).draw(sketch, frame, viewing_of(panel, limit))
-        for group, shapes in sketch.groups.items():
-            whole.groups[group] += [(_moved(points, left, top + heading), style) for points, style in shapes]
-        size = theme.fitted(panel.title, width, round(1.2 * theme.size), True)
-        whole.text(0, left + width / 2, top + 0.6 * heading, panel.title, theme.colours.ink, size, bold=True)
+    return under_captions(sketches, [panel.title for panel in panels])
+
+
+def under_captions(
+    sketches: Sequence[Sketch], captions: Sequence[str], notes: Sequence[str] = ()
+) -> tuple[Sketch, list[Box]]:
+    """Sketches of one size in rows, and the box that each one fills. A note is a line under a caption."""
+    theme, width, height, count = sketches[0].theme, sketches[0].width, sketches[0].height, len(sketches)
+    columns = count if count <= 3 else 2 if count == 4 else 3
+    if width > 1.5 * height:
+        columns = 1 + count // 4
+    heading = (3 if notes else 2) * theme.line
+    whole = Sketch(theme, columns * width, ceil(count / columns) * (height + heading))
+    boxes: list[Box] = []
+    for index, (sketch, caption) in enumerate(zip(sketches, captions)):
+        left, top = index % columns * width, index // columns * (height + heading)
+        whole.paste(sketch, left, top + heading)
+        _heading(whole, left, top + 1.2 * theme.line, width, caption, notes[index] if notes else "", 1.2)
         boxes.append((left, top, left + width, top + heading + height))
     return whole, boxes
 
 
-def _moved(points: Sequence[float], across: int, down: int) -> list[float]:
-    return [point + (down if index % 2 else across) for index, point in enumerate(points)]
+def titled(sketch: Sketch, title: str, note: str = "") -> Sketch:
+    line = sketch.theme.line
+    heading = (3 if note else 2) * line
+    whole = Sketch(sketch.theme, sketch.width, sketch.height + heading)
+    whole.paste(sketch, 0, heading)
+    _heading(whole, 0, line, sketch.width, title, note, 1.4)
+    return whole
+
+
+def _heading(sketch: Sketch, left: int, y: float, width: int, title: str, note: str, scale: float) -> None:
+    theme, colours, room = sketch.theme, sketch.colours, 0.88 * width  # bold type is wider than `measure` says
+    for text, ink, size, bold in (
+        (title, colours.ink, scale * theme.size, True),
+        (note, colours.faint, theme.small, False),
+    ):
+        if text:
+            fitted = theme.fitted(text, room, round(size), bold)
+            sketch.text(HEADINGS, left + width / 2, y, theme.cut(text, room, fitted, bold), ink, fitted, bold=bold)
+        y += 1.1 * theme.line

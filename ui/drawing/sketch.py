@@ -76,6 +76,12 @@ class Sketch:
             y += round(size * 1.35)
         return y
 
+    def paste(self, other: "Sketch", left: int, top: int) -> None:
+        for group, shapes in other.groups.items():
+            for points, style in shapes:
+                moved = [point + (top if index % 2 else left) for index, point in enumerate(points)]
+                self.groups[group].append((moved, style))
+
     def in_order(self) -> list[tuple[str, list[Shape]]]:
         return [(key[1], self.groups[key]) for key in sorted(self.groups, key=depth)]
 
