@@ -54,6 +54,7 @@ def parse(argv: list[str]) -> Namespace:
     listed = "\n".join(f"  {name:<9}{text}" for name, text in COMMANDS.items())
     parser = _Parser(f"tracemaze {command or ''}".strip(), allow_abbrev=False, description=COMMANDS.get(command or ""))
     parser.set_defaults(command=command, settings={}, testbed={}, save=None, log_steps=False, no_episodes=False)
+    parser.set_defaults(from_python=False)  # if so, the command prints nothing, and its run can be rewound
     add = parser.add_argument
 
     def count(name: str, text: str, default: int | None = None, low: int = 1, high: int = 10**12) -> None:

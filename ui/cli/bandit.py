@@ -9,9 +9,9 @@ from agents.bandits.book import BookStrategy
 from agents.registry import ALGORITHMS
 from training.analysis.bandit_runs import BanditCurves, play_bandit
 from training.engine.setup import AgentSpec, require_effect, require_settings
-from training.formats.results import write_csv
 from training.students.loading import agents_sharing
-from ui.cli.common import out_folder, report_files, seed_of, slots_of, varied_of, with_progress
+from ui.cli.common import seed_of, slots_of, varied_of, with_progress
+from ui.cli.findings import Findings, drawn
 from ui.drawing.curves import bandit_charts
 from ui.text.numbers import counted
 from worlds.errors import InputError
@@ -24,27 +24,32 @@ Varied = Mapping[str, Sequence[str]]
 Results = Sequence[tuple[AgentSpec, BanditCurves]]
 
 
-def bandit(arguments: Namespace) -> None:
+def bandit(arguments: Namespace) -> Findings:
     slots, vary, steps, runs = slots_of(arguments), varied_of(arguments), arguments.steps, arguments.runs
     agents = agents_sharing(_strategies(arguments.agent, slots), arguments.settings, slots)
     variants = _variants(agents, vary, steps)
-    with out_folder(arguments, ["bandit.csv", "bandit.png"]) as out:
-        results = [
-            (spec, with_progress(play_bandit(spec, slots, steps, runs, seed_of(arguments)))) for spec in variants
-        ]
-        labelled = {_label(spec, vary): curves for spec, curves in results}
-        if out:
-            from ui.drawing.export import charts_figure, save_figure
+    results: list[tuple[AgentSpec, BanditCurves]] = []
+    scope = f"{counted(runs, 'run')} of {counted(steps, 'pull')} on the {_described(slots)}"
 
-            write_csv(out.path("bandit.csv"), _rows(results, vary))
-            save_figure(charts_figure(bandit_charts(labelled)), out.path("bandit.png"))
+    def play() -> None:
+        for spec in variants:
+            results.append((spec, with_progress(play_bandit(spec, slots, steps, runs, seed_of(arguments)))))
 
-    print(f"{counted(runs, 'run')} of {counted(steps, 'pull')} on the {_described(slots)}")
+    def labelled() -> dict[str, BanditCurves]:
+        return {_label(spec, vary): curves for spec, curves in results}
+
+    return Findings(
+        lambda: "\n".join([scope, *_outcomes(labelled())]),
+        lambda: {"bandit.csv": _rows(results, vary)},
+        {"bandit.png": lambda: drawn(bandit_charts(labelled()), scope)},
+    ).deliver(arguments, play)
+
+
+def _outcomes(labelled: Mapping[str, BanditCurves]) -> Iterator[str]:
     width = max(16, *map(len, labelled)) + 2
     for label, curves in labelled.items():
         last = f"best arm on the last pull {curves.best_arm_share[-1]:.0%}"
-        print(f"  {label:<{width}}regret {curves.regret[-1]:<8.1f} {last}")
-    report_files(out)
+        yield f"  {label:<{width}}regret {curves.regret[-1]:<8.1f} {last}"
 
 
 def _strategies(chosen: Sequence[str] | None, slots: Slots) -> Sequence[str]:

@@ -30,6 +30,11 @@ def slots_of(arguments: Namespace) -> Slots:
     return random_slots(seed) if arguments.arms is None else parse_arms(arguments.arms, seed)
 
 
+def world_of(arguments: Namespace) -> World:
+    """Python can give the world itself."""
+    return arguments.world if isinstance(arguments.world, World) else load_world(arguments.world or "maze")
+
+
 def varied_of(arguments: Namespace) -> dict[str, list[str]]:
     """The values that --vary gives each setting."""
     vary: dict[str, list[str]] = {}
@@ -51,7 +56,7 @@ def setup_of(arguments: Namespace, agent: str = "sarsa-lambda", world: World | N
     if (arguments.world or world) if plays_slots else arms is not None:
         needs = "slot machines (--arms), not a map" if plays_slots else "a map (--world), not slot machines"
         raise InputError(f"{algorithm.name} needs {needs}.")
-    place = slots_of(arguments) if plays_slots else world or load_world(arguments.world or "maze")
+    place = slots_of(arguments) if plays_slots else world or world_of(arguments)
     return Setup(
         place, (AgentSpec.of(algorithm, with_policy_read(arguments.settings, place), place),), seed_of(arguments)
     )

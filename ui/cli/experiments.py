@@ -6,42 +6,35 @@ from training.analysis.comparison import Comparison, Variant
 from training.analysis.layout import Layout
 from training.analysis.trials import EPISODE, STEP
 from training.formats.policyfile import with_policy_read
-from training.formats.results import comparison_tables, write_csv
+from training.formats.results import comparison_tables
 from training.formats.varied_policies import with_policies_read
 from training.students.loading import agents_sharing
-from ui.cli.common import out_folder, report_files, seed_of, varied_of, with_progress
+from ui.cli.common import seed_of, varied_of, with_progress, world_of
+from ui.cli.findings import Findings, drawn
 from ui.drawing.curves import comparison_charts, heat_maps
 from ui.text.numbers import counted, precise
-from worlds.catalogue import load_world
 from worlds.errors import InputError
 
 DEFAULT_EPISODES = 100
 
 
-def compare(arguments: Namespace) -> None:
+def compare(arguments: Namespace) -> Findings:
     comparison = _comparison_of(arguments)
     layout = Layout((arguments.x.replace("_", "-"),) if arguments.x else ())
     layout.check(comparison)
-    pictures = ["curves.png", "heatmap.png"] if heat_maps(comparison) else ["curves.png"]
-    tables = comparison_tables(comparison)
-    with out_folder(arguments, [*tables, *pictures]) as out:
-        with_progress(comparison.play(arguments.workers))
-        if out:
-            from ui.drawing.export import charts_figure, save_figure
-
-            for name, rows in tables.items():
-                write_csv(out.path(name), rows)
-            for name, charts in zip(pictures, (comparison_charts(comparison, layout), heat_maps(comparison))):
-                save_figure(charts_figure(charts), out.path(name))
-    summarize(comparison, layout)
-    report_files(out)
+    title = _scope(comparison)
+    pictures = {"curves.png": lambda: drawn(comparison_charts(comparison, layout), title)}
+    if heat_maps(comparison):
+        pictures["heatmap.png"] = lambda: drawn(heat_maps(comparison), title)
+    findings = Findings(lambda: summarize(comparison, layout), lambda: comparison_tables(comparison), pictures)
+    return findings.deliver(arguments, lambda: with_progress(comparison.play(arguments.workers)))
 
 
 def _comparison_of(arguments: Namespace) -> Comparison:
     if arguments.steps and arguments.episodes:
         raise InputError("Give --episodes or --steps, not both.")
     typed = varied_of(arguments)
-    world = load_world(arguments.world or "maze")
+    world = world_of(arguments)
     agents = agents_sharing(arguments.agent or ["sarsa-lambda"], with_policy_read(arguments.settings, world), world)
     vary, names = with_policies_read(typed, world)
     length, unit = (arguments.steps, STEP) if arguments.steps else (arguments.episodes or DEFAULT_EPISODES, EPISODE)
@@ -49,10 +42,13 @@ def _comparison_of(arguments: Namespace) -> Comparison:
     return Comparison(world, agents, vary, arguments.runs, length, seed, unit=unit, measures=measures, names=names)
 
 
-def summarize(comparison: Comparison, layout: Layout) -> None:
+def _scope(comparison: Comparison) -> str:
+    return f"{comparison.world.name}, {counted(comparison.runs, 'run')} of {counted(*comparison.span)}"
+
+
+def summarize(comparison: Comparison, layout: Layout) -> str:
     """Each variant's means: over the whole run in a study, and otherwise over its last fifth."""
-    length, unit = comparison.span
-    last = max(1, length // 5)
+    last = max(1, comparison.span.length // 5)
 
     def result(variant: Variant) -> str:
         if variant.diverged:
@@ -62,7 +58,6 @@ def summarize(comparison: Comparison, layout: Layout) -> None:
         return "".join(f"{measure.name} {text:<9} " for measure, text in zip(comparison.measures, texts)).rstrip()
 
     over = "Means:" if layout.x else f"Last {last:,}:"
-    print(f"{comparison.world.name}, {counted(comparison.runs, 'run')} of {counted(length, unit)}. {over}")
     width = max(len(variant.label) for variant in comparison.variants) + 3
-    for variant in comparison.variants:
-        print(f"  {variant.label:<{width}}{result(variant)}")
+    lines = [f"  {variant.label:<{width}}{result(variant)}" for variant in comparison.variants]
+    return "\n".join([f"{_scope(comparison)}. {over}", *lines])

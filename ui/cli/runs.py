@@ -5,6 +5,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import current_thread, main_thread
 
 from agents.planners.base import Planner
 from agents.registry import names_of
@@ -30,7 +31,7 @@ from worlds.errors import InputError
 DEFAULT_EPISODES = 500
 
 
-def train(arguments: Namespace) -> None:
+def train(arguments: Namespace) -> Run:
     if arguments.resume and (arguments.world or arguments.arms or arguments.seed is not None):
         raise InputError("A resumed run keeps its world and its seed. Leave out --world, --arms and --seed.")
     _check_destinations(arguments)
@@ -45,15 +46,21 @@ def train(arguments: Namespace) -> None:
             for name, value in with_policy_read(arguments.settings, run.loop.world).items():
                 with_progress(run.change_setting(name, value))
         with_progress(_go_on(run, arguments.steps, episodes, hold_signals()))
+    return run
 
 
-def export(arguments: Namespace) -> None:
+def export(arguments: Namespace) -> Run:
     _check_destinations(arguments)
     saved = SavedRun.read(arguments.file)
     step = saved.end if arguments.step is None else arguments.step
     if step > saved.end:
         raise InputError(f"{saved.name} has {counted(saved.end, 'step')}, so there is no step {step:,}.")
-    run = _opened(saved, arguments, needs_code=arguments.log_steps)
+    replayed = _steps_for_page(saved, arguments)
+    run = _opened(saved, arguments, needs_code=arguments.log_steps or bool(replayed))
+    if replayed:
+        _write_page(run, replayed, arguments)
+        if not arguments.out:
+            return run
     try:
         with_progress(run.replay_to(step))
     except (HistoryLost, ReplayDiffers) as error:
@@ -64,9 +71,33 @@ def export(arguments: Namespace) -> None:
     with _results(run, arguments) as results:
         run.loop.excuse(step)
     _conclude(run, arguments, results)
+    return run
 
 
-def solve(arguments: Namespace) -> None:
+def _steps_for_page(saved: SavedRun, arguments: Namespace) -> range | None:
+    if not arguments.html:
+        if (arguments.first, arguments.last, arguments.title) != (None, None, None):
+            raise InputError("--from, --to and --title are for a web page, so they need --html FILE.")
+        return None
+    from ui.replay.page import PAGE, steps_between
+
+    if arguments.step is not None and not arguments.out:
+        raise InputError("--step picks the tables for --out. A web page takes --from and --to.")
+    PAGE.check_can_write(arguments.html)
+    return steps_between(arguments.first, arguments.last, saved.end)
+
+
+def _write_page(run: Run, steps: range, arguments: Namespace) -> None:
+    from ui.replay.page import replay_page, save_page
+
+    save_page(with_progress(replay_page(run, steps, arguments.title or "")), arguments.html)
+    if not arguments.from_python:
+        print(f"Wrote steps {steps[0]:,} to {steps[-1]:,} of {run.branch.end:,} to {arguments.html}")
+        if len(steps) < run.branch.end and arguments.first is None and arguments.last is None:
+            print("To choose other steps, add --from K and --to K.")
+
+
+def solve(arguments: Namespace) -> Run:
     _check_destinations(arguments)
     setup = setup_of(arguments, "value-iteration")
     if not issubclass(algorithm := setup.agents[0].algorithm, Planner):
@@ -76,6 +107,7 @@ def solve(arguments: Namespace) -> None:
         with_progress(_go_on(run, None, None, hold_signals()))
         if run.loop.halted:
             raise InputError(run.loop.halted)
+    return run
 
 
 def _check_destinations(arguments: Namespace) -> None:
@@ -88,7 +120,7 @@ def _check_destinations(arguments: Namespace) -> None:
 
 
 def _new_run(setup: Setup, arguments: Namespace) -> Run:
-    return Run(setup, pace=UNATTENDED if arguments.save else None)
+    return Run(setup, pace=UNATTENDED if arguments.save or arguments.from_python else None)
 
 
 def _opened(saved: SavedRun, arguments: Namespace, needs_code: bool) -> Run:
@@ -109,7 +141,7 @@ def _kept(run: Run, arguments: Namespace) -> Iterator[Callable[[], list[int]]]:
     """
     with ExitStack() as signals:
         with ExitStack() as afterwards, _results(run, arguments) as results:
-            yield lambda: signals.enter_context(signals_held())
+            yield lambda: signals.enter_context(signals_held()) if current_thread() is main_thread() else []
             if arguments.save:  # even if the result files then fail
                 afterwards.callback(lambda: with_progress(save_run(run, arguments.save)))
         _conclude(run, arguments, results)
@@ -156,6 +188,8 @@ def _go_on(run: Run, steps: int | None, episodes: int | None, signals: Sequence[
 
 def _conclude(run: Run, arguments: Namespace, results: ResultFolder | None) -> None:
     run.loop.check_values()
+    if arguments.from_python:
+        return
     if run.loop.halted:
         report_files(results)
     else:

@@ -17,15 +17,21 @@ from worlds.grid import Grid
 
 
 def report(run: Run, results: ResultFolder | None) -> None:
-    for side, frame in zip(run.loop.sides, capture(run).agents):
-        print(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
-        if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20:
-            print(_policy(world, frame.tables))
-        if advice := hiding(_as_a_whole(frame, run.step)):
-            print(_with_flags(advice))
+    print(described(run))
     report_files(results)
     if not results:
         print("To get the tables as CSV, add --out DIR.")
+
+
+def described(run: Run) -> str:
+    lines = []
+    for side, frame in zip(run.loop.sides, capture(run).agents):
+        lines.append(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
+        if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20:
+            lines.append(_policy(world, frame.tables))
+        if advice := hiding(_as_a_whole(frame, run.step)):
+            lines.append(_with_flags(advice))
+    return "\n".join(lines)
 
 
 def _as_a_whole(frame: AgentFrame, steps: int) -> AgentFrame:

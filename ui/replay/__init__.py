@@ -1,0 +1,1 @@
+"""A stretch of a run as one web page. Python draws every step, and the page only shows them."""
