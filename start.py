@@ -24,6 +24,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parent
 OLDEST = (3, 11)
 APP, DEVELOPMENT = ("requirements.txt",), ("requirements.txt", "requirements-dev.txt")
+TEST_PROGRAMS = {"Xvfb": ["xvfb"], "xdotool": ["xdotool"], "chromedriver": ["chromium", "chromium-driver"]}  # packages
 WINDOWS = sys.platform == "win32"
 NO_CONSOLE = 0x08000000 if WINDOWS else 0
 
@@ -156,13 +157,12 @@ def require_a_window() -> None:
         raise SetupError(NO_DISPLAY if "display" in str(error).lower() else f"Tk cannot start: {error}") from error
 
 
-def provide_test_display() -> None:
-    """The tests start Xvfb themselves, where it is installed."""
-    if sys.platform != "linux" or (shutil.which("Xvfb") and shutil.which("xdotool")):
-        return
-    if os.geteuid() == 0 and shutil.which("apt-get"):
-        say("Installing Xvfb and xdotool, for the window's tests")
-        install = ["apt-get", "install", "-y", "--no-install-recommends", "xvfb", "xdotool", "fonts-dejavu-core"]
+def provide_test_programs() -> None:
+    """The tests start Xvfb and Chromium themselves, where they are installed."""
+    missing = [name for program, names in TEST_PROGRAMS.items() if not shutil.which(program) for name in names]
+    if missing and sys.platform == "linux" and os.geteuid() == 0 and shutil.which("apt-get"):
+        say(f"Installing {', '.join(missing)}, for the tests of the window and the replay")
+        install = ["apt-get", "install", "-y", "--no-install-recommends", *missing, "fonts-dejavu-core"]
         if output := run_step(["apt-get", "update"], say) or run_step([*install], say):
             say(f"That failed:\n{output}")
 
@@ -206,7 +206,7 @@ def prepare(arguments: list[str]) -> list[str]:
     os.chdir(HERE)
     if arguments[0] == "--tool":
         return [python, "-m", *arguments[1:]]
-    provide_test_display()
+    provide_test_programs()
     return [python, "-m", "pytest", *(arguments[1:] or ["-n", "2"])]
 
 

@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as main.py does
 
 
 def main() -> None:
-    from benchmarks import commands, engine, forward, planners, predictors, saved_runs, window
+    from benchmarks import commands, engine, forward, planners, predictors, replays, saved_runs, window
 
     sections = {
         "peers": commands.against_peers,
@@ -17,6 +17,8 @@ def main() -> None:
         "predictors": predictors.predictors,
         "commands": commands.whole_commands,
         "saved": saved_runs.saved_runs,
+        "replays": replays.replays,
+        "python": replays.from_python,
         "history": engine.history,
         "window": window.targets,
         "painting": window.painting,

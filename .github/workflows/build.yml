@@ -25,6 +25,7 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      # Every runner comes with Chrome and its driver, which the replay's tests use.
       - name: Lint, types and tests
         if: runner.os == 'Linux'
         run: |
@@ -40,6 +41,9 @@ jobs:
           python packaging/build.py
           dist/TraceMaze/TraceMaze compare --runs 2 --episodes 5 --out trial
           test -s trial/curves.png
+          dist/TraceMaze/TraceMaze train --steps 40 --save trial.tracemaze
+          dist/TraceMaze/TraceMaze export trial.tracemaze --html trial.html
+          test -s trial.html
           # An artifact keeps neither links nor the right to execute, so it gets an archive.
           tar -C dist -czf "TraceMaze-$RUNNER_OS.tar.gz" "$([ "$RUNNER_OS" = macOS ] && echo TraceMaze.app || echo TraceMaze)"
       - uses: actions/upload-artifact@v4
