@@ -9,6 +9,8 @@ import ttkbootstrap as ttk
 from agents.description import Setting
 from worlds.errors import InputError
 
+STAY_OPEN = object()  # from a form's `accept`, which then closes the form itself
+
 
 @dataclass(frozen=True)
 class Field:
@@ -17,6 +19,7 @@ class Field:
     value: object = ""
     help: str = ""
     choices: Sequence[str] = ()
+    lines: int = 1  # with more, Enter starts a new line, and does not submit
 
     @classmethod
     def of(cls, setting: Setting, value: object) -> "Field":
@@ -72,24 +75,17 @@ class Form(Dialog):
         super().__init__(parent, title)
         self.accept = accept
         self.entries: dict[str, ttk.Entry | ttk.Combobox] = {}
+        self.texts: dict[str, tk.Text] = {}  # the fields of several lines
         wrap = min(round(0.42 * self.winfo_screenwidth()), 44 * self.winfo_pixels("9p"))
         if intro:
             ttk.Label(self.body, text=intro, wraplength=round(1.5 * wrap)).grid(columnspan=3, sticky="w", pady=(0, 8))
         for row, field in enumerate(fields, 1):
-            entry: ttk.Entry | ttk.Combobox
-            if field.choices:
-                entry = ttk.Combobox(self.body, values=list(field.choices), state="readonly", height=20)
-                entry.configure(width=max(16, *map(len, field.choices)))
-                entry.set(field.value)
-            else:
-                entry = ttk.Entry(self.body, width=max(18, min(32, len(str(field.value)))))
-                entry.insert(0, str(field.value).removesuffix(".0"))
+            entry = self._text_for(field) if field.lines > 1 else self._entry_for(field)
             ttk.Label(self.body, text=field.label).grid(row=row, column=0, sticky="w", padx=(0, 8))
             entry.grid(row=row, column=1, sticky="ew", pady=2)
             ttk.Label(self.body, text=field.help, style="Faint.TLabel", wraplength=wrap).grid(
                 row=row, column=2, sticky="w", padx=8
             )
-            self.entries[field.name] = entry
         self.problem = ttk.Label(self.body, style="Alert.TLabel", wraplength=round(1.5 * wrap))
         self.problem.grid(columnspan=3, sticky="w", pady=4)
         buttons = ttk.Frame(self.body)
@@ -98,19 +94,51 @@ class Form(Dialog):
         cancel = ttk.Button(buttons, text="Cancel", command=self.destroy)
         cancel.pack(side="left")
         for enter in ("<Return>", "<KP_Enter>"):
-            self.bind(enter, lambda _: self.submit())
+            self.bind(enter, self._entered)
         first = next(iter(self.entries.values()), None)
         if isinstance(first, ttk.Entry):
             first.selection_range(0, "end")
         self.present(first or cancel)
 
-    def submit(self) -> None:
-        try:
-            self.accept({name: entry.get().strip() for name, entry in self.entries.items()})
-        except InputError as error:
-            self.problem.configure(text=str(error)[:1].upper() + str(error)[1:])
+    def _entry_for(self, field: Field) -> tk.Widget:
+        entry: ttk.Entry | ttk.Combobox
+        if field.choices:
+            entry = ttk.Combobox(self.body, values=list(field.choices), state="readonly", height=20)
+            entry.configure(width=max(16, *map(len, field.choices)))
+            entry.set(field.value)
         else:
-            self.destroy()
+            entry = ttk.Entry(self.body, width=max(18, min(32, len(str(field.value)))))
+            entry.insert(0, str(field.value).removesuffix(".0"))
+        self.entries[field.name] = entry
+        return entry
+
+    def _text_for(self, field: Field) -> tk.Widget:
+        def go_to(widget: tk.Misc | None) -> str:
+            (widget or text).focus_set()
+            return "break"
+
+        text = ttk.Text(self.body, width=44, height=field.lines, wrap="word", font="TkDefaultFont", undo=True)
+        text.insert("1.0", str(field.value))
+        text.bind("<Tab>", lambda _: go_to(text.tk_focusNext()))
+        text.bind("<<PrevWindow>>", lambda _: go_to(text.tk_focusPrev()))
+        self.texts[field.name] = text
+        return text
+
+    def _entered(self, event: tk.Event) -> None:
+        if event.widget not in self.texts.values():
+            self.submit()
+
+    def submit(self) -> None:
+        typed = {name: entry.get().strip() for name, entry in self.entries.items()}
+        typed |= {name: text.get("1.0", "end").strip() for name, text in self.texts.items()}
+        try:
+            if self.accept(typed) is not STAY_OPEN:
+                self.destroy()
+        except InputError as error:
+            self.complain(error)
+
+    def complain(self, error: InputError) -> None:
+        self.problem.configure(text=str(error)[:1].upper() + str(error)[1:])
 
 
 def close_forms(parent: tk.Misc) -> None:
