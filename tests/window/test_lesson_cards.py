@@ -1,13 +1,236 @@
-def test_every_lesson_opens_on_the_projector_and_plays_to_its_stop(ui):
-    size = ui.app.view.theme.size
-    ui.press("F5")
-    assert ui.app.view.theme.size > size
-    for lesson in ui.app.classroom.lessons():
-        ui.press("F3")
-        assert lesson.question in ui.app.lesson_card.text
-        ui.app.transport.speed.set_speed(1e9)
-        ui.press("space", "F2")
-        assert lesson.answer in ui.app.lesson_card.text
-        ui.assert_screen_equals_model()
-    ui.choose(ui.app.chooser.world_box, "maze")
-    assert not ui.app.lesson_card.text and ui.app.workspace.step_panel.winfo_viewable()
+"""Lessons, the tour and Save as lesson, in the real window."""
+
+from math import inf
+from tkinter import filedialog
+
+import pytest
+from students import DICT, write
+from support import FIXTURES, view_of
+
+from training.formats.lesson import TOUR, Lesson, built_in_lessons
+from ui.panels.rings import box_of
+from ui.text.answers import answer_to
+from ui.window.lessons import page_of
+from ui.window.preferences import Preferences
+from ui.window.sitting import Sitting
+
+SIX_MOVES = 'moves = ["right", "right", "right", "down", "down", "left"]\nagents = [{ name = "sarsa-lambda" }]'
+NUMBER = 'question = "How much?"\ncorrect = "{{Q((2,3), left)}}"\nanswer = "After {{step}} steps."\nstop = 6'
+
+
+def buttons(ui):
+    card = ui.app.lesson_card
+    found = [*card.buttons.winfo_children(), *card.asking.box.winfo_children()]
+    return {widget.cget("text"): widget for widget in found if widget.winfo_class() == "TButton"}
+
+
+def click(ui, label):
+    ui.click(buttons(ui)[label])
+
+
+def hurry(ui):
+    ui.app.transport.lend_speed(inf)
+    ui.settle()
+
+
+def open_cards(ui, tmp_path, *cards):
+    text = f'title = "Mine"\nspeed = 1000\n{SIX_MOVES}\n' + "".join(f"[[cards]]\n{card}\n" for card in cards)
+    (path := tmp_path / "mine.toml").write_text(text, "utf-8")
+    ui.app.files.open(path)
+    ui.settle()
+    return ui.app.lesson_card
+
+
+def is_ringed(ui, widget, point):
+    x, y = widget.winfo_rootx() + point[0], widget.winfo_rooty() + point[1]
+    return any(left < x < right and top < y < bottom for left, top, right, bottom in ui.app.spotlight.rings.boxes)
+
+
+def test_the_tour_by_mouse_alone(ui):
+    ui.app.files.offer_kept_run()
+    ui.settle()
+    assert "looking for the star" in ui.app.lesson_card.text
+    click(ui, "Take the tour")
+    assert ui.app.playing.on and is_ringed(ui, ui.world_panel, ui.picture.viewport.point(10))
+    hurry(ui)
+    click(ui, "Next")
+    tables = ui.app.workspace.agents[0].tables
+    middles = [(tables.layout.left(index, 2), tables.layout.top) for index in (0, 1)]
+    assert "Q value" in ui.app.lesson_card.text and [is_ringed(ui, tables, at) for at in middles] == [True, False]
+    click(ui, "Next")
+    assert ui.app.playing.on and [is_ringed(ui, tables, at) for at in middles] == [False, True]
+    click(ui, "Next")
+    hurry(ui)
+    assert ui.frame.step == 60 and is_ringed(ui, ui.world_panel, ui.picture.viewport.point(ui.agent.standing.agent_at))
+    click(ui, "Next")
+    assert box_of(ui.app.transport.buttons["play"]) in ui.app.spotlight.rings.boxes
+    click(ui, "First lesson")
+    assert ui.app.lesson_card.text.startswith("What is a reward?")
+    ui.press("Mod-q")
+    assert Preferences.load().knows_the_tour
+
+
+def test_the_offer_is_not_in_the_way_of_space_and_help_has_the_tour_after_it_is_turned_down(ui):
+    ui.app.files.offer_kept_run()
+    ui.settle()
+    assert str(ui.app.focus_lastfor()) == str(ui.world_panel)
+    ui.press("space", settle=False)
+    ui.wait(lambda: ui.frame.step)
+    ui.press("space")
+    click(ui, "No thanks")
+    ui.app.files.offer_kept_run()
+    assert not ui.app.lesson_card.text
+    layers = set(ui.app.view.viewing.layers)
+    ui.app.commands.invoke("tour")
+    ui.settle(playing_too=False)
+    ui.app.display.toggle_layer("path")
+    click(ui, "Skip")
+    assert ui.app.commands.all["tour"].menu == "Help" and not (ui.app.lesson_card.text or ui.app.spotlight.rings.boxes)
+    assert (ui.app.view.viewing.layers, set(ui.app.preferences.layers), ui.app.playing.speed) == (layers, layers, 5)
+    assert ui.app.workspace.step_panel.winfo_viewable()
+
+
+def test_a_number_is_asked_for_before_the_run_gives_the_answer(ui, tmp_path):
+    card = open_cards(ui, tmp_path, NUMBER)
+
+    def guess(text):
+        card.entry.delete(0, "end")
+        card.entry.insert(0, text)
+        click(ui, "Check")
+        ui.settle()
+
+    ui.press("space")
+    assert ui.frame.step == 6 and "After" not in card.text and "Answer" not in buttons(ui)
+    guess("a tenth")
+    assert "Type a number" in card.text
+    guess("1/10")
+    assert card.text.startswith("Right. It is 0.1.") and "After 6 steps." in card.text
+    click(ui, "Ask again")
+    assert ui.frame.step == 0
+    ui.session.change_setting("alpha", 0.5)
+    guess("0.1")
+    assert card.text.startswith("Not quite. It is 0.5.") and ui.frame.step == 6
+    ui.choose(ui.app.chooser.agent_box, "TD(0)")
+    ui.press("F2")
+    assert card.text.startswith("This run has no such number.") and ui.frame.step == 6
+
+
+def test_cards_set_the_panels_layers_and_views_and_mark_a_choice(ui, tmp_path):
+    choice = 'question = "Which?"\nchoices = ["up", "right"]\ncorrect = "{{best((0,0))}}"\nstop = 6\npanels = []'
+    card = open_cards(
+        ui, tmp_path, f'text = "One.\\n\\nTwo."\n{choice}\nlayers = ["path"]', 'views = ["forward"]\nvisit = 2'
+    )
+    assert card.words.text.endswith("One.\nTwo.") and ui.app.view.viewing.layers == {"path"}
+    fonts = (
+        card.words.box.tag_cget("title", "font"),
+        card.words.box.cget("font"),
+        card.asking.box.tag_cget("question", "font"),
+    )
+    assert len(set(map(str, fonts))) == 3 and not ui.app.workspace.agents[0].tables.winfo_viewable()
+    click(ui, "up")
+    ui.settle()
+    assert {"✗ up", "✓ right"} < buttons(ui).keys()
+    ui.press("j")
+    assert (ui.frame.step, ui.app.forward_view.index, ui.app.forward_view.panel.winfo_viewable()) == (6, 1, True)
+    ui.press("k")
+    assert (ui.frame.step, ui.app.forward_view.active) == (0, False)
+    ui.choose(ui.app.chooser.world_box, "cliff")
+    assert not card.text and ui.app.workspace.step_panel.winfo_viewable()
+
+
+def test_a_long_text_scrolls_and_leaves_the_question_in_view(ui, tmp_path):
+    card = open_cards(ui, tmp_path, 'text = "' + "A paragraph.\\n\\n" * 40 + f'"\n{NUMBER}')
+    assert card.words.bar.winfo_viewable() and card.entry.winfo_viewable()
+    assert card.winfo_height() < ui.app.winfo_height() / 3
+
+
+def test_every_built_in_card_is_whole_and_low_on_a_small_projector(ui):
+    """It is the card alone that is laid out here: test_lessons.py plays them."""
+    ui.app.dress(zoom=1.25, strong=True)
+    ui.app.geometry("1024x668")
+    ui.app.files.open(TOUR.with_name("03-q-values.toml"))
+    ui.settle()
+    ui.press("j", "j")
+    panel, corner = ui.app.lesson_card, ui.app.lesson_card.page.buttons
+    ui.app.workspace.grid_remove()
+    for card in (card for lesson in (Lesson.read(TOUR), *built_in_lessons()) for card in lesson.cards):
+        sitting = Sitting(card, None, None, None, None)
+        for sitting.answer in (None, answer_to(card, None, dict.fromkeys(card.readings, -0.123))):
+            panel.show(page_of(sitting, "1/3", corner, card.figure and list))
+            ui.app.update()
+            assert panel.winfo_height() <= 0.2 * 768, card.title
+            assert panel.words.box.yview() == (0, 1) and (not card.question.text or panel.asking.box.yview() == (0, 1))
+
+
+def test_a_released_lesson_works_as_it_did(ui):
+    ui.app.files.open(FIXTURES / "lessons" / "2-what-lambda-does.toml")
+    ui.settle()
+    assert "What does the first step's become?" in ui.app.lesson_card.text and ui.app.playing.speed == 2
+    click(ui, "Answer")
+    assert "0.1 × 0.81⁵ = 0.035" in ui.app.lesson_card.text and ui.frame.step == 0
+    hurry(ui)
+    ui.press("space", "F2")
+    assert "Watch the footprints" in ui.app.lesson_card.text and ui.frame.step == 6
+    ui.assert_screen_equals_model()
+
+
+def test_no_code_runs_before_consent_which_holds_for_every_card(ui, tmp_path):
+    write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()")
+    card = open_cards(ui, tmp_path, "", 'agents = [{ name = "mine.py" }]')
+    assert ui.form.title() == "Run this code?" and not (card.text or (tmp_path / "ran").exists())
+    ui.fill()
+    ui.press("j")
+    assert (ui.agent.algorithm.name, ui.form) == ("mine.py", None)
+
+
+def test_a_course_fills_the_menu_and_a_broken_lesson_can_be_passed(ui, tmp_path, monkeypatch):
+    for name in "ab":
+        (tmp_path / f"{name}.toml").write_text(f'title = "Lesson {name}"\n{SIX_MOVES}')
+    (tmp_path / "broken.toml").write_text(f'title = "Broken"\n{SIX_MOVES}\n[[cards]]\n[[cards]]\npoint = "nose"')
+    (tmp_path / "course.toml").write_text('lessons = ["b", "broken", "a"]')
+    monkeypatch.setattr(filedialog, "askdirectory", lambda **_: str(tmp_path))
+    ui.menu("Lessons", "Open a course")
+    assert ui.app.lesson_card.text == "Lesson b"
+    click(ui, "Next lesson")
+    assert "broken.toml, card 2, point" in ui.app.notice.text
+    ui.press("F3")
+    assert ui.app.lesson_card.text == "Lesson a" and list(buttons(ui)) == ["Close"]
+    ui.menu("Lessons", "1. Lesson b")
+    ui.menu("Lessons", "built-in")
+    assert ui.app.lesson_card.text.startswith("What is a reward?")
+
+
+@pytest.fixture
+def saving(ui, tmp_path, monkeypatch):
+    monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **given: str(tmp_path / given["initialfile"]))
+    ui.press("d", "Right", "Right", "Right", "Down", "Down", "Left", "d")
+    ui.menu("Lessons", "Save as lesson")
+    return tmp_path / "my-first.toml"
+
+
+def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(ui, saving):
+    scene = view_of(ui.session.run)
+    ui.form.texts["text"].insert("1.0", "Look.\n\nClosely.")
+    ui.fill(title="My first", question="Goals?", choices="0; 1", correct="{{gaols}}", point="Table E")
+    assert "Did you mean goals" in ui.form.problem.cget("text") and not saving.exists()
+    ui.fill(correct="{{goals}}")
+    ui.click_banner(ui.app.notice, "Try it")
+    assert ui.frame.step == 0 and "Look.\nClosely." in ui.app.lesson_card.text and ui.app.spotlight.rings.boxes
+    hurry(ui)
+    click(ui, "1")
+    ui.settle()
+    assert ui.app.lesson_card.text.startswith("Right.") and view_of(ui.session.run) == scene
+    ui.press("f")
+    ui.menu("Lessons", "Save as lesson")
+    ui.fill(title="And on", start=ui.frame.step)
+    first, second = Lesson.read(saving).cards
+    assert (first.views, second.title, second.views, second.start) == ([], "And on", ["forward"], ui.frame.step)
+
+
+def test_the_words_stay_in_the_form_when_the_file_cannot_take_them(ui, saving, monkeypatch):
+    saving.write_text("[project]")
+    ui.fill(title="My first")
+    assert "is not a lesson" in ui.form.problem.cget("text")
+    monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(saving))
+    ui.fill(where="Add to a lesson…")
+    assert "unknown name project" in ui.form.problem.cget("text") and saving.read_text() == "[project]"

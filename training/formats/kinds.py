@@ -6,8 +6,11 @@ from math import isclose
 from pathlib import Path
 
 from training.formats import experiment, policyfile
+from training.formats.card import OWN_NAMES
+from training.formats.lesson import Lesson
 from training.formats.recognition import FileKind, head_of
 from training.formats.result_folder import BEGINNINGS
+from training.formats.scene import OF_ONE_WORLD
 from training.formats.toml_text import parse_toml
 from worlds.catalogue import load_world
 from worlds.cells import GOAL, START
@@ -18,7 +21,7 @@ from worlds.mapfile import MAX_BYTES, MapLines
 from worlds.table import OutcomeTable
 from worlds.textfile import read_text
 
-ONLY_IN_LESSONS = {"text", "question", "answer", "speed", "same_moves", "moves", "breakpoints"}
+ONLY_IN_LESSONS = {*OWN_NAMES, *OF_ONE_WORLD, "cards", "speed", "layers", "same_moves"}
 ONLY_IN_EXPERIMENTS = {"caption", "testbed", "settings", *experiment.COMPARISON_NAMES, *experiment.LAYOUT_NAMES} - {
     "agents"
 }
@@ -60,6 +63,9 @@ def is_experiment(path: Path) -> bool:
 
 
 EXPERIMENT = FileKind("an experiment", (("Experiment", experiment.SUFFIX),), is_experiment)
+LESSON = FileKind(
+    "a lesson", (("Lesson", experiment.SUFFIX),), lambda path: not is_experiment(path) and bool(Lesson.read(path))
+)
 MAP = FileKind("a map", (("Map", ".txt"),), _is_map)
 TABLE = FileKind(
     "a table of outcomes", (("Table of outcomes", ".csv"),), lambda path: isinstance(load_world(path), OutcomeTable)

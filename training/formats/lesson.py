@@ -1,81 +1,200 @@
-"""Lessons: TOML files that set a scene, say what to look for, and ask for a prediction."""
+"""Lessons: TOML files of cards, each of which sets a scene, says what to look for, and may ask for a prediction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
-from agents.registry import ALGORITHMS
-from training.engine.interventions import Branch
+from training.analysis.readings import BEST, Found
+from training.analysis.stop import Stop, all_converged
+from training.engine.breakpoints import Breakpoint
+from training.engine.interventions import Branch, MapChange
+from training.engine.jobs import Job
+from training.engine.loop import Watcher
+from training.engine.planning import Planning
 from training.engine.run import Run
-from training.engine.setup import SEED, AgentSpec, Setup, is_agent_file
-from training.formats.hand_typed import HandTyped, spelled_as, typed_action, typed_breakpoint
-from training.formats.policyfile import with_policy_read
-from training.formats.schema import Fields
-from training.formats.toml_text import parse_toml
-from training.formats.typed_world import typed_world
+from training.engine.setup import Setup, loop_for
+from training.formats import experiment
+from training.formats.card import NAMES, OWN_NAMES, Card, Target
+from training.formats.card import PANELS as PANELS
+from training.formats.hand_typed import HandTyped, typed_breakpoint
+from training.formats.recipe import MAX_STEPS
+from training.formats.scene import FindFile, agent_files, read_scene
+from training.formats.toml_text import parse_toml, toml_section, toml_text
+from training.formats.typed_reading import typed_reading
 from training.students.loading import find_agent
+from worlds.errors import InputError, nearest
 from worlds.finite import World
 from worlds.textfile import read_text
 
 SUFFIX = ".toml"
 FOLDER = Path(__file__).parent.parent / "lessons"
+TOUR = FOLDER / "tour.toml"
 MAX_BYTES = 2_000_000
-PANELS = {"tables": "Tables", "charts": "Charts", "step": "The step's explanation", "sliders": "Sliders"}
-NAMES = ("title", "text", "question", "answer", "world", "map", "arms", "seed", "speed", "same_moves", "moves")
+MOST_CARDS = 200
+CONVERGED = "converged"
 
 
 @dataclass(frozen=True)
 class Lesson:
+    """Each card opens on a run of its own, so it is the same whatever was done on the cards before it."""
+
     path: Path
     title: str
-    text: str
-    question: str
-    answer: str
-    speed: int
-    panels: list[str]
-    scene: Fields
+    cards: list[Card]
 
     @classmethod
     def read(cls, path: Path) -> "Lesson":
-        fields = HandTyped(parse_toml(read_text(path, MAX_BYTES), path.name), path.name)
-        fields.only([*NAMES, "panels", "agents", "breakpoints"])
-        title = fields.get("title", str)
-        text, question, answer = (" ".join(fields.get(name, str, "").split()) for name in NAMES[1:4])
-        panels = [spelled_as(name, PANELS) for name in fields.get("panels", list, list(PANELS))]
-        Fields(dict.fromkeys(panels), f"{path.name}, panels").only(PANELS)
-        return cls(path, title, text, question, answer, fields.get("speed", int, 5), panels, fields)
+        return cls.parse(read_text(path, MAX_BYTES), path)
+
+    @classmethod
+    def parse(cls, text: str, path: Path) -> "Lesson":
+        top = HandTyped(parse_toml(text, path.name), path.name)
+        top.only([*NAMES, "cards"])
+        title, listed = top.get("title", str), top.sections("cards", most=MOST_CARDS)
+        top.values.pop("cards", None)
+        # The top of the file is the first card, unless all it does is set things for those that are listed.
+        top_is_a_card = not listed or any(name in top for name in OWN_NAMES)
+        cards: list[Card] = []
+        for number, own in enumerate([top, *listed] if top_is_a_card else listed, 1):
+            own.where = f"{path.name}, card {number}" if listed else path.name
+            cards.append(Card.read(own, title, cards[-1].handed_on if cards else top.values, not cards))
+        return cls(path, title, cards)
 
     @property
     def agent_files(self) -> list[str]:
-        names = (agent.get("name", str) for agent in self.scene.sections("agents"))
-        return [name for name in names if is_agent_file(name)]
+        return list(dict.fromkeys(name for card in self.cards for name in agent_files(card.scene)))
 
-    def start(self, locate: Callable[[str], str] | None = None) -> Run:
-        scene = self.scene
-        if self.agent_files and locate is None:
-            raise scene.error(f"it uses the code in {self.agent_files[0]}, which has not been allowed to run")
-        agents = scene.sections("agents", least=1, most=2)
-        seed = int(SEED.read(scene.get("seed", object, SEED.default)))
-        world = typed_world(scene, self.path, seed)
-        specs = tuple(_agent(agent, locate or str, world, self.path.parent) for agent in agents)
-        setup = Setup(world, specs, seed, scene.get("same_moves", bool, False))
-        moves = {step: typed_action(move, world, scene) for step, move in enumerate(scene.get("moves", list, []), 1)}
-        run = Run(setup, Branch(actions=moves))
-        run.breakpoints = [typed_breakpoint(fields, setup) for fields in scene.sections("breakpoints")]
+    def start(self, find_file: FindFile | None = None, index: int = 0) -> Run:
+        """A card's scene, at step 0."""
+        setup, branch, breakpoints = read_scene(self.cards[index].scene, self.path, find_file)
+        run = Run(setup, branch)
+        run.breakpoints = breakpoints
         return run
 
+    def check(self, find_file: FindFile | None = None) -> None:
+        """Find any card's mistakes now, and not in the middle of a lecture."""
+        for card in self.cards:
+            if card.sets_scene:
+                setup, branch, _ = read_scene(card.scene, self.path, find_file)
+            check_card(card, setup, _last_world(setup, branch))
+            self.figure_of(card)
 
-def _agent(fields: Fields, locate: Callable[[str], str], world: World, folder: Path) -> AgentSpec:
-    fields.only(["name", "settings"])
-    name = fields.get("name", str)
-    algorithm = find_agent(locate(name) if is_agent_file(name) else spelled_as(name, ALGORITHMS))
-    known = [setting.name for setting in algorithm.settings]
-    typed = fields.get("settings", dict, {})
-    settings = {spelled_as(setting, known): value for setting, value in typed.items()}
-    if len(settings) < len(typed):
-        raise fields.error(f"a setting of {name} is given twice")
-    return AgentSpec.of(algorithm, with_policy_read(settings, world, folder), world)
+    def open(self, index: int, find_file: FindFile | None = None) -> Job[tuple[Run, Stop]]:
+        """The run at the step where a card begins, and its stop, which is watching the run."""
+        first = index
+        while not (self.cards[first].sets_scene or self.cards[first].start is not None):
+            first -= 1
+        run = self.start(find_file, first)
+        try:
+            yield from Stop([], self.cards[first].start or 0).reach(run)
+            for card in self.cards[first:index]:
+                yield from watch_for_stop(card, run, run.step).reach(run)
+            return run, watch_for_stop(self.cards[index], run, run.step)
+        except BaseException:  # also when it is cancelled
+            run.close()
+            raise
+
+    def targets(self, index: int, run: Run) -> list[Target]:
+        return self.cards[index].targets(run.setup, _last_world(run.setup, run.branch))
+
+    def figure_of(self, card: Card) -> Path | None:
+        """One of the book's figures, or an experiment beside the lesson."""
+        if not card.figure:
+            return None
+        if card.figure.lower().endswith(experiment.SUFFIX):
+            if not (path := self.path.parent / card.figure).is_file():
+                raise card.fields.error(f"there is no file called {card.figure[:60]} beside the lesson")
+            return path
+        figures = {path.stem: path for path in experiment.FOLDER.glob(f"*{experiment.SUFFIX}")}
+        if card.figure not in figures:
+            raise InputError(f"{card.fields.where}: there is no figure {card.figure}. {nearest(card.figure, figures)}")
+        return figures[card.figure]
+
+
+def _last_world(setup: Setup, branch: Branch) -> World:
+    """The one whose states a card names."""
+    return [setup.world, *(change.world for change in branch.changes if isinstance(change, MapChange))][-1]
+
+
+def file_finder(locate: Callable[[str], str] | None) -> FindFile | None:
+    """Loads each file once, so that all the cards run the code that the user agreed to."""
+    return cache(lambda name: find_agent(locate(name))) if locate else None
+
+
+def watch_for_stop(card: Card, run: Run, begins: int) -> Stop:
+    """With no stop of its own, a card ends at the first breakpoint of the scene that it sets, or where it begins."""
+    watchers: list[Watcher] = []
+    if "stop" not in card.fields:
+        watchers = [point.watcher for point in run.breakpoints if point.enabled and card.sets_scene]
+    elif not (point := _typed_stop(card, run.setup)):
+        watchers = [all_converged(run)]
+    elif point.kind != "step" or (point.number or 0) > begins:
+        watchers = [point.watcher]
+    stop = Stop(watchers, begins, pauses="stop" in card.fields)
+    run.observers = [*(other for other in run.observers if not isinstance(other, Stop)), stop]
+    return stop
+
+
+def take_readings(card: Card, run: Run) -> dict[str, Found]:
+    """By their text. The user may have changed the agents or the map, and what has gone with them reads as None."""
+    found: dict[str, Found] = dict.fromkeys(card.readings)
+    for text in found:
+        with suppress(InputError):
+            found[text] = typed_reading(text, run.setup, run.loop.world, card.fields).read(run)
+    return found
+
+
+def _typed_stop(card: Card, setup: Setup) -> Breakpoint | None:
+    """None stands for CONVERGED."""
+    fields = card.fields
+    if isinstance(typed := fields.get("stop", object), dict):
+        return typed_breakpoint(HandTyped(typed, f"{fields.where}, stop"), setup)
+    if str(typed).strip().lower() != CONVERGED:
+        return Breakpoint("step", number=fields.whole("stop", MAX_STEPS))
+    if not any(loop_for(spec.algorithm) is Planning for spec in setup.agents):
+        raise fields.error(f"only a planner can stop when it has {CONVERGED}")
+    return None
+
+
+def check_card(card: Card, setup: Setup, world: World) -> None:
+    fields, question = card.fields, card.question
+    card.targets(setup, world)
+    stop = _typed_stop(card, setup) if "stop" in fields else None
+    if stop and stop.kind == "step" and (stop.number or 0) < (card.start or 0):
+        raise fields.error("its stop comes before its start")
+    readings = {text: typed_reading(text, setup, world, fields) for text in card.readings}
+    if question.reading is not None:
+        correct = readings[question.reading]
+        if correct.pick and len(question.choices) - len(setup.agents) not in (0, 1):
+            raise fields.error("most and least need a choice for each agent, in their order, and perhaps one for a tie")
+        if correct.name == BEST and not {c.lower() for c in question.choices} & {a.lower() for a in world.actions}:
+            raise fields.error("best needs choices that are the names of actions")
+
+
+def with_card(text: str, path: Path, card: Mapping[str, object]) -> str:
+    """A lesson's text with one more card. What was there stays as it was typed, comments and all."""
+    lesson, document = Lesson.parse(text, path), parse_toml(text, path.name)
+    name = next((name for name in document if name.lower() == "cards"), "cards")
+    text = text.rstrip() + "\n"
+    if name not in document and not any(own in lesson.cards[0].fields for own in OWN_NAMES):
+        text += toml_section(name, {})  # a scene with no words has been a card so far, and must stay one
+    text += toml_section(name, card)
+    try:
+        parse_toml(text, path.name)
+    except InputError:
+        raise InputError(
+            f"A card can be added to {path.name} only if each of its cards begins with [[cards]]."
+        ) from None
+    return text
+
+
+def new_lesson(card: Mapping[str, object]) -> str:
+    """The card's title becomes the lesson's."""
+    rest = {name: value for name, value in card.items() if name != "title"}
+    return toml_text({"title": card["title"]}) + toml_section("cards", rest)
 
 
 def built_in_lessons() -> list[Lesson]:
-    return [Lesson.read(path) for path in sorted(FOLDER.glob(f"*{SUFFIX}"))]
+    return [Lesson.read(path) for path in sorted(FOLDER.glob(f"*{SUFFIX}")) if path != TOUR]

@@ -41,17 +41,23 @@ def line_of(text: str, place: Place) -> int | None:
     return found
 
 
-def toml_text(document: Mapping[str, object]) -> str:
-    """Lists of tables become [[sections]], after all the rest."""
+def toml_text(document: Mapping[str, object], inside: str = "") -> str:
+    """Lists of tables become [[sections]], after all the rest. `inside` is the section that the document is in."""
     lines: list[str] = []
     sections: list[str] = []
     for name, value in document.items():
         if isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value):
+            header = f"{_key(inside)}.{_key(name)}" if inside else _key(name)
             for entry in value:
-                sections += ["", f"[[{_key(name)}]]", *(_pair(*pair) for pair in entry.items())]
+                sections += ["", f"[[{header}]]", *(_pair(*pair) for pair in entry.items())]
         else:
             lines.append(_pair(name, value))
     return "\n".join([*lines, *sections, ""])
+
+
+def toml_section(name: str, entry: Mapping[str, object]) -> str:
+    """One more entry of a list of tables, to go at the end of a file."""
+    return f"\n[[{_key(name)}]]\n{toml_text(entry, name)}"
 
 
 def _pair(name: str, value: object) -> str:

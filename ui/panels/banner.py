@@ -12,7 +12,6 @@ class Banner(ttk.Frame):
     def __init__(self, parent: tk.Misc, row: int, style: str) -> None:
         super().__init__(parent, style=f"{style}.TFrame", padding=(8, 4))
         self.row, self.kind, self.usual_style = row, "", style
-        self.on_hide: Callable[[], None] = lambda: None
         self.label = ttk.Label(self, style=f"{style}.TLabel", justify="left")
         self.buttons = ttk.Frame(self, style=f"{style}.TFrame")
         self.buttons.pack(side="right", anchor="n")
@@ -45,4 +44,3 @@ class Banner(ttk.Frame):
         if self.kind and kind in (None, self.kind):
             self.kind = ""
             self.grid_remove()
-            self.on_hide()

@@ -7,6 +7,7 @@ from types import TracebackType
 
 from training.engine.run import Run
 from ui.panels.banner import Banner
+from ui.panels.card import CardPanel
 from ui.panels.root import Root
 from ui.panels.toolbar import Toolbar
 from ui.window.autosave import Autosave
@@ -53,7 +54,7 @@ class App(Root):
         self.rowconfigure(BODY, weight=1)
         self.toolbar = Toolbar(self)
         self.toolbar.grid(row=TOOLBAR, column=0, sticky="ew")
-        self.lesson_card, self.notice = Banner(self, LESSON, "Lesson"), Banner(self, NOTICE, "Notice")
+        self.lesson_card, self.notice = CardPanel(self, LESSON, self.view), Banner(self, NOTICE, "Notice")
         self.workspace = Workspace(self, self.shown, self.session.change_setting)
         self.workspace.grid(row=BODY, column=0, sticky="nsew", padx=6)
         self.commands = Commands(self, lambda: self.workspace.agents[0].world_panel)

@@ -70,6 +70,7 @@ class Files:
         self.commands, self.shown, self.session, self.switcher = commands, shown, session, switcher
         self.chooser, self.messages, self.preferences = chooser, messages, preferences
         self.on_draft: Callable[[Grid], None] = lambda draft: None  # a saved run has an unfinished map
+        self.on_nothing_kept: Callable[[], None] = lambda: None  # the window has opened with no run to offer
         self.path: Path | None = None  # where Save writes
         self._folder: Path | None = None  # of the run that was last opened
         self.openers: dict[str, Callable[[Path], None]] = {SUFFIX: self.open_run}
@@ -223,9 +224,9 @@ class Files:
             self.open(Path(answer))
 
     def offer_kept_run(self) -> None:
-        for path in kept_runs()[:1]:
-            if (changed := path.stat().st_mtime) > self.preferences.offered:
-                self.preferences.offered = changed
-                self.messages.notice.show(
-                    f"A run of yours was kept: {path.stem}", [("Open it", partial(self.open, path))]
-                )
+        path = next(iter(kept_runs()), None)
+        if path and (changed := path.stat().st_mtime) > self.preferences.offered:
+            self.preferences.offered = changed
+            self.messages.notice.show(f"A run of yours was kept: {path.stem}", [("Open it", partial(self.open, path))])
+        else:
+            self.on_nothing_kept()

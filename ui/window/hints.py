@@ -10,6 +10,7 @@ from training.students.stored import is_stand_in
 from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
 from ui.window.events import Then
+from ui.window.lessons import Lessons
 from ui.window.playing import Playing
 from ui.window.session import Session
 from ui.window.shown import Shown
@@ -18,11 +19,11 @@ from ui.window.transport import Transport
 
 class Hints:
     def __init__(
-        self, shown: Shown, session: Session, playing: Playing, notice: Banner, lesson_card: Banner,
+        self, shown: Shown, session: Session, playing: Playing, notice: Banner, lessons: Lessons,
         chooser: SetupChooser, transport: Transport,
     ) -> None:  # fmt: skip
         self.shown, self.session, self.playing, self.notice = shown, session, playing, notice
-        self.lesson_card, self.chooser, self.transport = lesson_card, chooser, transport
+        self.lessons, self.chooser, self.transport = lessons, chooser, transport
         self._told: set[str] = set()
         self._opened = session.run.setup, 0  # the run, and the step at which it ended when it was opened
         session.before_showing.append(self._look_over)
@@ -58,7 +59,7 @@ class Hints:
             done = " and ".join(agent.algorithm.title for agent in frame.agents if agent.standing.converged)
             walk = "Walk the policy" if len(frame.agents) == 1 else "Go on"
             self.notice.show(f"{done} has converged: no value moves any more.", [(walk, self._walk)], "converged")
-        if "hiding" not in self._told and not (self.playing.driving or self.notice.kind or self.lesson_card.kind):
+        if "hiding" not in self._told and not (self.playing.driving or self.notice.kind or self.lessons.sitting):
             for side, agent in enumerate(frame.agents):
                 if advice := hiding(agent):
                     self._told.add("hiding")

@@ -1,5 +1,6 @@
 """Puts the window together from its features."""
 
+import tkinter as tk
 from pathlib import Path
 
 from training.engine.run import Run
@@ -17,8 +18,12 @@ from ui.window.forward_view import ForwardView
 from ui.window.help import add_help
 from ui.window.hints import Hints
 from ui.window.inspector import Inspector
+from ui.window.lessons import Lessons
 from ui.window.pointer import Pointer
 from ui.window.policy import PolicyChooser
+from ui.window.save_lesson import SaveLesson
+from ui.window.spotlight import Spotlight
+from ui.window.staging import Staging
 from ui.window.student import Student
 from ui.window.transport import Transport
 from ui.window.true_values import TrueValues
@@ -46,8 +51,30 @@ class Window(App):
         self.editor = Editor(commands, shown, session, workspace, chooser, messages)
         self.pointer = Pointer(commands, shown, session, playing, workspace, self.status, self.debugger, self.inspector)
         self.display = Display(self, commands, shown, session, playing, workspace, self.notice, self.preferences)
-        self.classroom = Classroom(commands, shown, workspace, self.lesson_card, chooser, self.files, self.transport)
-        self.hints = Hints(shown, session, playing, self.notice, self.lesson_card, chooser, self.transport)
+        self.classroom = Classroom(commands, shown, workspace, chooser, self.files)
+        staging = Staging(
+            workspace,
+            self.transport,
+            self.preferences,
+            self.forward_view,
+            self.true_values,
+            self.debugger,
+            self.inspector,
+        )
+        self.spotlight = Spotlight(shown, workspace, self._controls)
+        self.lessons = Lessons(
+            commands,
+            shown,
+            playing,
+            self.lesson_card,
+            chooser,
+            self.files,
+            staging,
+            self.spotlight,
+            self.classroom.open_figure,
+        )
+        self.save_lesson = SaveLesson(commands, session, self.lessons, messages)
+        self.hints = Hints(shown, session, playing, self.notice, self.lessons, chooser, self.transport)
         add_help(commands, self.view)
         self.autosave.draft, self.files.on_draft = self.editor.unfinished, self.editor.take_up
         self.pointer.click_takers += [self.policy.takes_click, self.forward_view.takes_click]
@@ -69,3 +96,15 @@ class Window(App):
         self.deiconify()
         workspace.take_focus(force=True)
         self.after(300, self.commands.fill_all)
+
+    def _controls(self) -> dict[str, list[tk.Misc]]:
+        """Those that a lesson can point at."""
+        transport = self.transport
+        return {
+            "play": [transport.buttons["play"]],
+            "rewind": list(transport.buttons.values()),
+            "timeline": [transport.timeline],
+            "next-goal": [transport.goal_button],
+            "speed": [transport.speed],
+            "choosers": [self.chooser.world_box, self.chooser.agent_box],
+        }

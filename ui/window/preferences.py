@@ -28,6 +28,8 @@ class Preferences:
     all_rows: bool = False
     order: str = "touched"
     offered: float = 0.0  # the time of the latest kept run that the user has been told about
+    knows_the_tour: bool = False  # it was taken or turned down
+    course: str = ""  # the folder that the Lessons menu lists, if not the built-in one
 
     @classmethod
     def load(cls) -> "Preferences":
