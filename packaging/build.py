@@ -8,7 +8,7 @@ from pathlib import Path
 PROJECT = Path(__file__).resolve().parent.parent
 BUILD = PROJECT / "build"
 DRAW_ICON = "import sys; from ui.drawing.icons import AGENT, render; render('agent', 256, AGENT).save(sys.argv[1])"
-DATA = ("worlds/maps", "training/lessons", "training/figures", "ui/replay/web")
+DATA = ("worlds/maps", "training/lessons", "training/figures", "ui/replay/web", "docs")
 # PyInstaller sees no import of these in our code.
 FOR_STUDENTS = ("pandas", "maze_env", "tracemaze")
 LOADED_BY_NAME = ("gymnasium.envs.toy_text", "matplotlib.backends.backend_svg", "PIL._tkinter_finder")
