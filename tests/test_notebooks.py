@@ -42,8 +42,15 @@ def no_tk(tmp_path, monkeypatch):
     [
         (
             "train",
-            {"world": "cliff", "episodes": 3, "alpha": np.float64(0.5), "lambda_": 0.8, "initial_q": -1e3, "seed": 1},
-            "--world cliff --episodes 3 --alpha 0.5 --lambda 0.8 --initial-q -1000 --seed 1 --log-steps",
+            {
+                "world": "cliff",
+                "episodes": 3,
+                "alpha": np.float64(0.5),
+                "lambda_": 0.8,
+                "initial_q": -1e3,
+                "log_steps": True,
+            },
+            "--world cliff --episodes 3 --alpha 0.5 --lambda 0.8 --initial-q -1000 --log-steps",
         ),
         ("train", {"arms": [0.1, 0.9], "steps": 9}, "--arms 0.1,0.9 --steps 9"),
         ("solve", {"world": "gambler", "sweep": "in-place"}, "--world gambler --sweep in-place"),
@@ -107,6 +114,7 @@ def test_names_come_back_as_they_were_typed():
         (lambda: tracemaze.compare(episodes=1, steps=1), "Give episodes or steps, not both."),
         (lambda: tracemaze.train(steps=5).replay(1, 6), "no step 6"),
         (lambda: tracemaze.train(steps=5).replay(1.5), "a step must be"),
+        (lambda: tracemaze.open(FIXTURES / "format-2" / "student.tracemaze").replay(), "with agent="),
         (lambda: tracemaze.solve().steps, "not a learner"),
     ],
 )

@@ -20,6 +20,7 @@ from ui.replay.steps import PICTURE_SIZE, WIDEST
 from ui.text.explain import story
 from ui.text.numbers import short, short_trace
 from worlds.catalogue import load_world, parse_world
+from worlds.errors import InputError
 from worlds.slots import random_slots
 
 FOUR = ("sarsa-lambda", "q-learning", "prioritized-sweeping", "n-step-sarsa")
@@ -209,6 +210,21 @@ def test_a_page_and_tables_at_once_and_over_an_earlier_page(saved, tmp_path):
     words = "export", saved, "--html", tmp_path / "a.html", "--to", 2
     assert command(*words) == command(*words, "--step", 37, "--out", tmp_path) == 0
     assert len((tmp_path / "episodes.csv").read_text().splitlines()) == 1 + 3
+
+
+def test_a_title_that_is_not_valid_unicode_is_still_written(saved, tmp_path):
+    assert command("export", saved, "--html", tmp_path / "a.html", "--to", 1, "--title", "caf\udce9") == 0
+    assert "<h1>caf?</h1>" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_steps_that_cannot_be_replayed_are_refused_and_the_run_stays():
+    run = make_run(steps=20)
+    finish(run.keep_state_at(10))
+    finish(run.seek(20))
+    run.lost_until = 10
+    with pytest.raises(InputError, match="before 10"):
+        finish(replay_page(run, range(10, 13)))
+    assert run.step == 20 and "Steps 11 to 12" in finish(replay_page(run, range(11, 13)))
 
 
 def test_a_students_code_does_not_run_unasked(tmp_path, capsys):

@@ -103,3 +103,13 @@ def test_the_base_pythons_tcl_is_passed_on_unless_the_user_chose_one(tmp_path, m
 def test_a_users_program_with_no_display_ends_with_the_reason_alone():
     result = program("-c", "from maze_env import Maze; Maze()", env=os.environ | {"DISPLAY": ""})
     assert (result.returncode, result.stderr) == (1, f"{NO_DISPLAY}\n")
+
+
+def test_the_tests_install_only_the_programs_that_are_lacking(monkeypatch):
+    steps = []
+    monkeypatch.setattr("sys.platform", "linux")
+    monkeypatch.setattr("os.geteuid", lambda: 0, raising=False)
+    monkeypatch.setattr("shutil.which", lambda program: program != "chromedriver")
+    monkeypatch.setattr(start, "run_step", lambda command, _: steps.append(command))
+    start.provide_test_programs()
+    assert {"chromium", "chromium-driver"} <= set(steps[-1]) and "xvfb" not in steps[-1]

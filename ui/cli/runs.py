@@ -111,7 +111,7 @@ def solve(arguments: Namespace) -> Run:
 
 
 def _check_destinations(arguments: Namespace) -> None:
-    if arguments.log_steps and not arguments.out:
+    if arguments.log_steps and not (arguments.out or arguments.from_python):
         raise InputError("--log-steps writes steps.csv, so it needs --out DIR.")
     if arguments.save:
         RUN.check_can_write(arguments.save)

@@ -12,6 +12,7 @@ from training.engine.jobs import finish
 from training.engine.run import Run
 from training.formats.results import result_files
 from training.formats.savefile import save_run
+from training.students.stored import is_stand_in
 from ui.cli.common import with_progress
 from ui.cli.findings import drawn
 from ui.cli.summary import described, why_halted
@@ -85,6 +86,8 @@ class RunResult(AgentResult):
         """The picture, the tables and the arithmetic of these steps, both included."""
         first, last = (None if step is None else int(STEP.read(step)) for step in (first, last))
         steps = steps_between(first, last, self._frame.end)
+        if is_stand_in(self._engine.setup):
+            raise InputError("A replay runs the agent's code. To allow that, open the run with agent= and its file.")
         return Replay(with_progress(replay_page(self._engine, steps, title)), steps)
 
     def picture(self) -> "Figure":

@@ -71,7 +71,7 @@ def replay_page(
 def _filled(title: str, about: str, colours: Palette, data: str) -> str:
     page, style, script = ((WEB / name).read_text("utf-8") for name in ("page.html", "page.css", "player.js"))
     return Template(page).substitute(
-        title=escape(title),
+        title=escape(title).encode(errors="replace").decode(),  # a file's name need not be valid Unicode
         about=about,
         colours=" ".join(f"--{name}: {getattr(colours, name)};" for name in PAGE_COLOURS),
         style=style,
