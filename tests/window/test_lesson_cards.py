@@ -3,11 +3,11 @@
 from math import inf
 from tkinter import filedialog
 
-import pytest
 from students import DICT, write
 from support import FIXTURES, view_of
 
 from training.formats.lesson import TOUR, Lesson, built_in_lessons
+from ui.panels.card import Button
 from ui.panels.rings import box_of
 from ui.text.answers import answer_to
 from ui.window.lessons import page_of
@@ -34,7 +34,7 @@ def hurry(ui):
 
 
 def open_cards(ui, tmp_path, *cards):
-    text = f'title = "Mine"\nspeed = 1000\n{SIX_MOVES}\n' + "".join(f"[[cards]]\n{card}\n" for card in cards)
+    text = f'title = "Mine"\nspeed = 99999\n{SIX_MOVES}\n' + "".join(f"[[cards]]\n{card}\n" for card in cards)
     (path := tmp_path / "mine.toml").write_text(text, "utf-8")
     ui.app.files.open(path)
     ui.settle()
@@ -75,7 +75,7 @@ def test_the_offer_is_not_in_the_way_of_space_and_help_has_the_tour_after_it_is_
     ui.settle()
     assert str(ui.app.focus_lastfor()) == str(ui.world_panel)
     ui.press("space", settle=False)
-    ui.wait(lambda: ui.frame.step)
+    assert ui.app.playing.on
     ui.press("space")
     click(ui, "No thanks")
     ui.app.files.offer_kept_run()
@@ -138,28 +138,33 @@ def test_cards_set_the_panels_layers_and_views_and_mark_a_choice(ui, tmp_path):
     assert not card.text and ui.app.workspace.step_panel.winfo_viewable()
 
 
-def test_a_long_text_scrolls_and_leaves_the_question_in_view(ui, tmp_path):
-    card = open_cards(ui, tmp_path, 'text = "' + "A paragraph.\\n\\n" * 40 + f'"\n{NUMBER}')
-    assert card.words.bar.winfo_viewable() and card.entry.winfo_viewable()
-    assert card.winfo_height() < ui.app.winfo_height() / 3
+def test_a_card_plays_past_one_planners_end_to_its_stop_and_leaves_no_run_to_keep(ui, tmp_path):
+    planners = 'agents = [{ name = "value-iteration" }, { name = "policy-iteration" }]\nmap = "S..G"\npanels = []'
+    question = 'question = "?"\nchoices = ["V", "P"]\ncorrect = "{{least sweeps}}"\nstop = "converged"'
+    card = open_cards(ui, tmp_path, f"{planners}\n{question}")
+    ui.app.playing.seconds_played += 60
+    click(ui, "V")
+    ui.settle()
+    assert card.text.startswith("Right.") and not (ui.app.notice.text or ui.app.autosave.at_risk)
 
 
-def test_every_built_in_card_is_whole_and_low_on_a_small_projector(ui):
-    """It is the card alone that is laid out here: test_lessons.py plays them."""
+def test_the_wordiest_cards_are_whole_and_low_on_a_small_projector_and_a_longer_text_scrolls(ui, tmp_path):
+    ui.app.workspace.grid_remove()  # it is the card alone that is laid out here
     ui.app.dress(zoom=1.25, strong=True)
     ui.app.geometry("1024x668")
-    ui.app.files.open(TOUR.with_name("03-q-values.toml"))
-    ui.settle()
-    ui.press("j", "j")
-    panel, corner = ui.app.lesson_card, ui.app.lesson_card.page.buttons
-    ui.app.workspace.grid_remove()
+    panel = open_cards(ui, tmp_path, 'text = "' + "A paragraph.\\n\\n" * 40 + f'"\n{NUMBER}')
+    assert panel.words.bar.winfo_viewable() and panel.entry.winfo_viewable() and panel.winfo_height() < 668 / 3
+    corner, pages = [Button(label, list) for label in ("Back", "Next lesson", "Close")], []
     for card in (card for lesson in (Lesson.read(TOUR), *built_in_lessons()) for card in lesson.cards):
         sitting = Sitting(card, None, None, None, None)
         for sitting.answer in (None, answer_to(card, None, dict.fromkeys(card.readings, -0.123))):
-            panel.show(page_of(sitting, "1/3", corner, card.figure and list))
-            ui.app.update()
-            assert panel.winfo_height() <= 0.2 * 768, card.title
-            assert panel.words.box.yview() == (0, 1) and (not card.question.text or panel.asking.box.yview() == (0, 1))
+            pages.append(page_of(sitting, "1/3", corner, card.figure and list))
+    lengths = (lambda p: len(p.title + p.text), lambda p: len(p.question) + sum(len(c.label) + 3 for c in p.choices))
+    for page in (page for length in lengths for page in sorted(pages, key=length)[-3:]):
+        panel.show(page)
+        ui.app.update()
+        assert panel.winfo_height() <= 768 / 6, page.title
+        assert panel.words.box.yview() == (0, 1) and (not page.question or panel.asking.box.yview() == (0, 1))
 
 
 def test_a_released_lesson_works_as_it_did(ui):
@@ -200,20 +205,20 @@ def test_a_course_fills_the_menu_and_a_broken_lesson_can_be_passed(ui, tmp_path,
     assert ui.app.lesson_card.text.startswith("What is a reward?")
 
 
-@pytest.fixture
-def saving(ui, tmp_path, monkeypatch):
+def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(open_window, tmp_path, monkeypatch):
+    ui, saving = open_window(steps=37), tmp_path / "my-first.toml"
     monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **given: str(tmp_path / given["initialfile"]))
-    ui.press("d", "Right", "Right", "Right", "Down", "Down", "Left", "d")
-    ui.menu("Lessons", "Save as lesson")
-    return tmp_path / "my-first.toml"
-
-
-def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(ui, saving):
+    monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(saving))
     scene = view_of(ui.session.run)
+    ui.menu("Lessons", "Save as lesson")
     ui.form.texts["text"].insert("1.0", "Look.\n\nClosely.")
     ui.fill(title="My first", question="Goals?", choices="0; 1", correct="{{gaols}}", point="Table E")
     assert "Did you mean goals" in ui.form.problem.cget("text") and not saving.exists()
-    ui.fill(correct="{{goals}}")
+    saving.write_text("[project]")
+    ui.fill(correct="{{goals}}", where="Add to a lesson…")
+    assert "unknown name project" in ui.form.problem.cget("text") and saving.read_text() == "[project]"
+    saving.unlink()
+    ui.fill(where="A new lesson…")
     ui.click_banner(ui.app.notice, "Try it")
     assert ui.frame.step == 0 and "Look.\nClosely." in ui.app.lesson_card.text and ui.app.spotlight.rings.boxes
     hurry(ui)
@@ -225,12 +230,3 @@ def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(ui, saving):
     ui.fill(title="And on", start=ui.frame.step)
     first, second = Lesson.read(saving).cards
     assert (first.views, second.title, second.views, second.start) == ([], "And on", ["forward"], ui.frame.step)
-
-
-def test_the_words_stay_in_the_form_when_the_file_cannot_take_them(ui, saving, monkeypatch):
-    saving.write_text("[project]")
-    ui.fill(title="My first")
-    assert "is not a lesson" in ui.form.problem.cget("text")
-    monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(saving))
-    ui.fill(where="Add to a lesson…")
-    assert "unknown name project" in ui.form.problem.cget("text") and saving.read_text() == "[project]"

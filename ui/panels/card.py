@@ -20,7 +20,7 @@ GAP = "\N{EN SPACE}"
 
 class Button(NamedTuple):
     label: str
-    press: Callable[[], object] | None  # None greys it out
+    press: Callable[[], object]
     style: str = "outline"
 
 
@@ -45,7 +45,7 @@ class _Words(ttk.Frame):
     def __init__(self, parent: tk.Misc) -> None:
         super().__init__(parent, height=1)
         self.pack_propagate(False)
-        self.box = tk.Text(self, wrap="word", borderwidth=0, highlightthickness=0, cursor="", takefocus=False, padx=8)
+        self.box = tk.Text(self, wrap="word", cursor="", takefocus=False)
         self.box.bindtags((str(self.box), str(self.winfo_toplevel()), "all"))  # so it takes no keys and no focus
         self.bar = ttk.Scrollbar(self, command=self.box.yview)
         self.box.configure(yscrollcommand=self.bar.set)
@@ -164,6 +164,7 @@ class CardPanel(ttk.Frame):
         fills = self.tk.call("ttk::style", "lookup", "Lesson.TFrame", "-background"), colours.lit
         for box, fill in zip((self.words.box, self.asking.box), fills):
             box.configure(font=(family, -size), background=fill, foreground=colours.ink, pady=3)
+            box.configure(borderwidth=0, highlightthickness=0, padx=8)  # a change of theme resets these
             for tag, colour in (("title", colours.accent), ("right", colours.success), ("wrong", colours.danger)):
                 box.tag_configure(tag, font=(family, -size, "bold"), foreground=mix(colour, colours.ink, 0.25))
             box.tag_configure("counter", font=(family, -theme.small), foreground=colours.faint)
@@ -183,6 +184,4 @@ class CardPanel(ttk.Frame):
 
 
 def _made(parent: tk.Misc, button: Button) -> ttk.Button:
-    made = ttk.Button(parent, text=button.label, padding=(7, 1), width=0, bootstyle=button.style)
-    made.configure(command=button.press or list, state="normal" if button.press else "disabled")
-    return made
+    return ttk.Button(parent, text=button.label, command=button.press, padding=(7, 1), width=0, bootstyle=button.style)

@@ -7,6 +7,7 @@ from training.analysis.advice import Advice, Remedy, diverged, hiding
 from training.analysis.frames import Frame
 from training.engine.run import Run, play_again
 from training.students.stored import is_stand_in
+from ui.drawing.curves import agent_labels
 from ui.panels.banner import Banner
 from ui.window.chooser import SetupChooser
 from ui.window.events import Then
@@ -55,15 +56,19 @@ class Hints:
         if self._is_news("halted", frame.halted):
             side = next(side for side, agent in enumerate(frame.agents) if agent.halted)
             self._advise("halted", diverged(frame.agents[side], frame.halted or ""), side)
-        if self._is_news("converged", frame.at_milestone):
-            done = " and ".join(agent.algorithm.title for agent in frame.agents if agent.standing.converged)
-            walk = "Walk the policy" if len(frame.agents) == 1 else "Go on"
-            self.notice.show(f"{done} has converged: no value moves any more.", [(walk, self._walk)], "converged")
-        if "hiding" not in self._told and not (self.playing.driving or self.notice.kind or self.lessons.sitting):
+        sitting = self.lessons.sitting
+        if self._is_news("converged", frame.at_milestone) and not (sitting and sitting.is_within_the_card(frame)):
+            self._tell_of_convergence(frame)
+        if "hiding" not in self._told and not (self.playing.driving or self.notice.kind or sitting):
             for side, agent in enumerate(frame.agents):
                 if advice := hiding(agent):
                     self._told.add("hiding")
                     self._advise("hiding", advice, side)
+
+    def _tell_of_convergence(self, frame: Frame) -> None:
+        done = [name for name, agent in zip(agent_labels(frame.agents), frame.agents) if agent.standing.converged]
+        text = f"{' and '.join(done)} {'has' if len(done) == 1 else 'have'} converged: no value moves any more."
+        self.notice.show(text, [("Walk the policy" if len(frame.agents) == 1 else "Go on", self._walk)], "converged")
 
     def _walk(self) -> None:
         if len(self.shown.frame.agents) == 1:

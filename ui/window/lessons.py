@@ -204,6 +204,8 @@ class Lessons:
         self.panel.follow_theme()
         if self.sitting and frame.setup is self.sitting.setup:
             self.sitting.look(frame)
+            if self.sitting.is_within_the_card(frame) and not self.playing.session.hand_work:
+                self.files.switcher.autosave.give_up()  # the card can play this again, so it is not worth keeping
 
     def _show(self, keep_height: bool = False) -> None:
         if self.lesson and self.sitting:
@@ -275,4 +277,4 @@ def _marked(choice: str, guess: str | None, right: tuple[str, ...]) -> Button:
         return Button(f"✓ {choice}", list, "success")
     if choice == guess:
         return Button(f"✗ {choice}", list, "danger-outline") if right else Button(choice, list, "primary")
-    return Button(choice, None)
+    return Button(choice, list)

@@ -41,6 +41,12 @@ class Sitting:
     def look(self, frame: Frame) -> None:
         if self._is_waiting and self._has_arrived(frame):
             self.reveal()
+        elif self._is_waiting and frame.at_milestone and not self.playing.on:
+            self.playing.play()  # one planner is done, and the stop is yet to come
+
+    def is_within_the_card(self, frame: Frame) -> bool:
+        """Whether the run has gone no further than the card's own stop."""
+        return self.stop.pauses and (self.stop.step is None or frame.end <= self.stop.step)
 
     def reveal(self) -> None:
         """Now, with or without a guess."""
