@@ -117,7 +117,7 @@ class Form(Dialog):
             (widget or text).focus_set()
             return "break"
 
-        text = ttk.Text(self.body, width=44, height=field.lines, wrap="word", font="TkDefaultFont", undo=True)
+        text = ttk.Text(self.body, width=38, height=field.lines, wrap="word", font="TkDefaultFont", undo=True)
         text.insert("1.0", str(field.value))
         text.bind("<Tab>", lambda _: go_to(text.tk_focusNext()))
         text.bind("<<PrevWindow>>", lambda _: go_to(text.tk_focusPrev()))
