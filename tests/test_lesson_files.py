@@ -1,6 +1,7 @@
 """Lesson files: those of the first release, what a teacher may type, courses, and cards written from a run."""
 
 import tomllib
+from contextlib import suppress
 
 import pytest
 from students import DICT, write
@@ -16,6 +17,7 @@ from training.formats.course import Course
 from training.formats.kinds import LESSON, is_experiment
 from training.formats.lesson import Lesson, file_finder, new_lesson, take_readings, with_card
 from training.formats.scene import scene_of
+from training.formats.toml_text import toml_text
 from training.students.loading import agent_named
 from ui.drawing.viewstate import LAYERS
 from ui.text.answers import answer_to, check_number
@@ -262,6 +264,36 @@ def test_a_guess_that_is_no_one_number_is_asked_for_again(guess, cause):
 def test_a_later_cards_mistake_is_found_when_the_lesson_opens(tmp_path, card, cause):
     with pytest.raises(InputError, match=f"cards.toml, card 2.*{cause}"):
         lesson_of(tmp_path, "", card)
+
+
+ODD = [
+    0,
+    -1,
+    2.5,
+    10**30,
+    True,
+    "",
+    "x",
+    "{{Q(,)}}",
+    [],
+    [[]],
+    [1, "x"],
+    [{}],
+    {},
+    {"cell": [1]},
+    {"kind": 1},
+    {"after": 1},
+]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_any_value_on_a_card_is_played_or_refused(tmp_path, name):
+    for value in ODD:
+        card = {"question": "?", "correct": "{{goals}}", "views": ["forward"], "stop": 2, name: value}
+        with suppress(InputError):
+            lesson = lesson_of(tmp_path, toml_text(card, "cards"))
+            found = take_readings(lesson.cards[0], at_the_stop(lesson))
+            assert answer_to(lesson.cards[0], "0", found).is_right in (True, False, None)
 
 
 def test_a_later_cards_code_needs_consent_and_is_loaded_once(tmp_path):

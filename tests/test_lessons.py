@@ -108,18 +108,18 @@ def test_q_values():
 
 
 def test_explore_or_exploit():
-    greedy, thompson = played(4, 1).says("The greedy player", "100 against 7.5", "best arm, 3").run.loop.sides
+    greedy, thompson = played(4, 1).says("The greedy player", "100, against 7.5", "best arm, 3").run.loop.sides
     assert [greedy.tables()[name][0, 2] for name in ("pulls", "wins")] == [1, 0]
     growth = [side.regret - side.log.sample(400).total[-1] for side in (greedy, thompson)]
     assert growth[0] == pytest.approx(20) and growth[1] < 2
-    greedy = played(4, 2).says("ε = 0.1", "148 against 430")[0]
+    greedy = played(4, 2).says("ε = 0.1", "148, against 430")[0]
     assert values(greedy).argmax() != greedy.machines.means.argmax()
     lucky = [make_run("action-value", NormalArms(), 1, {"epsilon": e}, 1000).loop.regret for e in (0, 0.1)]
     assert lucky[0] < lucky[1]
 
 
 def test_the_corner():
-    hider = played(5, 1).says("Q = 0.5", "70 times against 0")[0]
+    hider = played(5, 1).says("Q = 0.5", "70 times, against 0")[0]
     assert episodes(hider)[1][0] == -1 and set(hider.standing().path[-60:]) <= {0, 1, 4, 5}
     assert played(5, 2).says("After step 3,000", "At step 3,661")[0].standing().goals == 1
 
@@ -127,7 +127,7 @@ def test_the_corner():
 def test_two_planners():
     V = played(6, 1).says("0.9")[0].tables()["V"]
     assert (V[3] > 0, V[2], V[0]) == (True, 0, 0)  # three moves from the star, four, and the start
-    policy, value = played(6, 2).says("Value iteration", "44 against 182", "0.745").run.loop.sides
+    policy, value = played(6, 2).says("Value iteration", "44 sweeps, against 182", "0.745").run.loop.sides
     np.testing.assert_allclose(policy.tables()["V"], value.tables()["V"], atol=1e-8)
     assert value.world.rules.slip == 0.2
 
@@ -136,9 +136,9 @@ def test_prediction():
     world = played(7, 1).says("0.5", "1/6 to 5/6", "TD has 0.572")[0].world
     exact = converge(make_run("policy-evaluation", world)).tables()["V"][world.acts_in]
     assert exact == pytest.approx(np.arange(1, 6) / 6)
-    walker = played(7, 2).says("Monte Carlo", "4 against 1")[1]
+    walker = played(7, 2).says("Monte Carlo", "changed 4, against 1")[1]
     assert len(set(walker.standing().path[:-1])) == 4
-    played(7, 3).says("TD", "0.0879 against 0.219")
+    played(7, 3).says("TD", "0.0879, against 0.219")
 
 
 def test_when_to_update():
@@ -164,7 +164,9 @@ def test_the_cliff():
 
 def test_maximization_bias():
     played(10, 1).says("right", "left is worth −0.1, and right 0")
-    single = played(10, 2).says("left", "left at 0.109", "has −0.00389")[0]
+    single = played(10, 2).says("left", "left at 0.109", "average −0.00389")[0]
+    double, A = played(10, 2)[1].tables(), single.world.starts[0]
+    assert (double["Q1"][A, 0] + double["Q2"][A, 0]) / 2 == pytest.approx(-0.00389, abs=1e-5)
     assert values(single)[single.world.state_with(("B",))].max() > 0
 
 
@@ -172,7 +174,7 @@ def test_planning():
     plain, planner = played(11, 1).says("45", "twice", "18 steps", "14 moves").run.loop.sides
     assert (plain.standing().goals, episodes(planner)[0][2], episodes(planner)[0].min()) == (2, 18, 14)
     assert np.count_nonzero(values(plain).max(axis=1)) == 2
-    stale = played(11, 2).says("Dyna-Q+", "365 times against 295", "still takes 16", "took 11")[0]
+    stale = played(11, 2).says("Dyna-Q+", "365 times, against 295", "still takes 16", "took 11")[0]
     below_the_gap = 4 * 9 + 8
     assert (
         next(s for s in stale.tables().sheets if s.table.role == "model").steps[below_the_gap, UP][3] == below_the_gap
@@ -227,8 +229,8 @@ def study_error(alpha, lambda_, seed):
 def test_alpha_and_lambda():
     one_step = played(15, 1).says("λ = 0.8", "0.267, against 0.474 for λ = 0 and 0.556")[0]
     assert np.abs(values(one_step)[one_step.world.acts_in][4:-4]).max() < 0.01
-    played(15, 2).says("λ = 0", "0.182 against 0.41")
-    played(15, 3).says("A λ in between")
+    played(15, 2).says("λ = 0", "0.182, against 0.41")
+    played(15, 3).says("λ = 0.8", "0.139 against 0.182 and 0.329")
     alphas = (0.05, 0.3, 0.8)
     curves = np.array(
         [[np.mean([study_error(a, la, seed) for seed in range(4)]) for a in alphas] for la in (0, 0.8, 1)]
