@@ -1,6 +1,7 @@
 """Uses the window as a person does, with key and mouse events, and reads back what its canvases show."""
 
 import gc
+import re
 import time
 from itertools import takewhile
 
@@ -195,7 +196,9 @@ class Driver:
         return found
 
     def table_on_screen(self, side=0):
-        return {name: [texts[0] for texts in cells] for name, cells in self.cells_on_screen(side).items()}
+        """With the 0 that a narrow table leaves out before the point."""
+        rows = self.cells_on_screen(side).items()
+        return {name: [re.sub(r"^(−?)\.", r"\g<1>0.", texts[0]) for texts in cells] for name, cells in rows}
 
     def assert_screen_equals_model(self):
         """The tables on the canvas against the live agent itself, not against the frame."""

@@ -41,6 +41,7 @@ class ForwardDrawing:
         self.name, self.weights = visit_name(visit, frame.world, self.table), visit.weights(tried)
         self.size = self.theme.fitted("−0.000 + 0.000 × (−0.000) = −0.00", self.x(RETURN - REACHED), self.theme.size)
         self.ahead, self.back = self.colours.lines[0], self.colours.lines[2]
+        self.row_height = self.theme.line
         self.visits: list[tuple[Box, int]] = []  # what can be clicked
 
     def x(self, share: float) -> float:
@@ -54,23 +55,28 @@ class ForwardDrawing:
         foot = sum(scratch.paragraph(PAD, 0, text, "", theme.size, bold) for text, bold in words)
         foot = max(foot, 3 * theme.line) + 2.6 * theme.line
         top = max(3.4 * theme.line, min(7.5 * theme.line, 0.24 * sketch.height))
+        # A short episode leaves room over, which goes to its rows first and then to the path.
+        count = len(self.visit)
+        spare = max(0.0, sketch.height - foot - top - (count + 2.6) * theme.line)
+        self.row_height = theme.line + min(int(spare / count), theme.line * 3 // 4)
+        top += min(spare - count * (self.row_height - theme.line), 6 * theme.line)
         self.visits = draw_path(
             sketch, self.world, episode, self.index, self.visit, self.weights, (0, 2, sketch.width, top)
         )
 
         self._headings(top)
         top += 2.2 * theme.line
-        capacity, count = max(2, int((sketch.height - foot - top) // theme.line)), len(self.visit)
+        capacity = max(2, int((sketch.height - foot - top) // self.row_height))
         pinned = self._pinned() if count > capacity > 4 else []
         rows = rows_in_view(count, capacity if count <= capacity else capacity - 1 - len(pinned))
         pinned = [k for k in pinned if k >= rows.stop]
         lines: list[int | None] = [*rows, *([None] if len(rows) + len(pinned) < count else []), *pinned]
         for line, k in enumerate(lines):
             if k is None:
-                self._others(top + (line + 0.5) * theme.line, [*rows, *pinned])
+                self._others(top + (line + 0.5) * self.row_height, [*rows, *pinned])
             else:
-                self._row(top + (line + 0.5) * theme.line, k)
-        y = top + len(lines) * theme.line
+                self._row(top + (line + 0.5) * self.row_height, k)
+        y = top + len(lines) * self.row_height
         sketch.line(
             FILLS,
             (self.x(SPLIT) - 3, top - 2.1 * theme.line, self.x(SPLIT) - 3, y + 2.3 * theme.line),
@@ -135,13 +141,13 @@ class ForwardDrawing:
         return "trace (γλ)ᵏ" if self.visit.first_revisit is None else "its part of the trace"
 
     def _bar(self, y: float, start: float, end: float, share: float, colour: str) -> None:
-        left, half = self.x(start) + 2 * PAD, 0.38 * self.theme.line
+        left, half = self.x(start) + 2 * PAD, 0.38 * self.row_height
         if share > 0:
             box = left, y - half, left + max(1.0, (self.x(end) - left) * min(1.0, share)), y + half
             self.sketch.rectangle(BARS, box, mix(self.colours.page, colour, 0.42))
 
     def _row(self, y: float, k: int) -> None:
-        visit, episode, colours, half = self.visit, self.visit.episode, self.colours, self.theme.line / 2
+        visit, episode, colours, half = self.visit, self.visit.episode, self.colours, self.row_height / 2
         if k % 2 == 0:
             self.sketch.rectangle(FILLS, (0, y - half, self.sketch.width, y + half), colours.floor)
         weight, share, error = float(self.weights[k]), float(visit.shares[k]), float(visit.errors[k])

@@ -19,15 +19,22 @@ from worlds.finite import World
 
 FILLS, WORDS, CHANGES, NAMES = range(4)
 BOXES = 100
-WIDEST, GAP = "−0.000", 8
+WIDEST, WIDEST_WITHOUT_ZERO, GAP = "−0.000", "−.000", 8
 MOST_ACROSS = 10  # actions that can stand side by side
+FEW_ACTIONS = 5  # these stay side by side, however narrow the panel
+SMALLEST_NUMBERS = 8
+ROOMY_ROW = 2.25  # in type sizes
 MOST_WIDTH = 9  # of a cell, in type sizes: a wider one is hard to follow from its row's name
 KEY = "{}   small: this step's change"
 
 
+def _has_pairs(sheets: Sequence[Sheet]) -> bool:
+    return any(sheet.table.by != "state" for sheet in sheets)
+
+
 def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
     """Whether each pair needs a row of its own, since the actions are many or most states lack most of them."""
-    if all(sheet.table.by == "state" for sheet in sheets):
+    if not _has_pairs(sheets):
         return False
     sparse = len(world.actions) > 3 and 2 * world.offered.sum() <= len(world.states) * len(world.actions)
     return world.size == 1 or len(world.actions) > MOST_ACROSS or bool(sparse)
@@ -50,39 +57,64 @@ def _name_width(world: World, theme: Theme, by_pair: bool) -> tuple[float, float
 
 
 def natural_width(world: World, sheets: Sequence[Sheet], theme: Theme) -> float:
-    by_pair, cell = lists_pairs(world, sheets), theme.measure(WIDEST, theme.size, False) + 6
+    return _width(world, sheets, theme, lists_pairs(world, sheets), theme.size)
+
+
+def least_width(world: World, sheets: Sequence[Sheet], theme: Theme) -> float:
+    """With the numbers as small as they can well be read, and a row for each pair if the actions are many."""
+    by_pair = lists_pairs(world, sheets) or (len(world.actions) > FEW_ACTIONS and _has_pairs(sheets))
+    return _width(world, sheets, theme, by_pair, max(SMALLEST_NUMBERS, round(0.62 * theme.size)))
+
+
+def _width(world: World, sheets: Sequence[Sheet], theme: Theme, by_pair: bool, size: int) -> float:
+    cell = theme.measure(WIDEST, size, False) + (6 if size == theme.size else 4)
     least = 0 if world.size == 1 else 2.4  # cells that a title needs
     spans = _spans(world, sheets, by_pair)
     return sum(_name_width(world, theme, by_pair)) + sum(GAP + max(least, span) * cell for span in spans)
+
+
+def most_rows(world: World, sheets: Sequence[Sheet]) -> int:
+    return int(world.offered.sum()) if lists_pairs(world, sheets) else len(world.states)
 
 
 class TableLayout:
     def __init__(self, sketch: Sketch, world: World, sheets: Sequence[Sheet]) -> None:
         theme = sketch.theme
         self.world, self.sheets = world, sheets
-        self._arrange(sketch, lists_pairs(world, sheets))
-        if self.size < 0.7 * theme.size and len(world.actions) > 5:  # too many columns to read
-            self._arrange(sketch, True)
+        self.size = self._arrange(sketch, lists_pairs(world, sheets))
+        if self.size < 0.7 * theme.size and len(world.actions) > FEW_ACTIONS:  # too many columns to read
+            self.size = self._arrange(sketch, True)
+        self.drops_zero = self.size < theme.small  # −.098 can be larger than −0.098
+        if self.drops_zero:
+            self.size = theme.fitted(WIDEST_WITHOUT_ZERO, self.cell_width - 3, theme.small)
         self.top = 2 * theme.line
         self.caption = " ".join(sheet.table.caption for sheet in sheets).strip()
-        room = sketch.height - self.top - (theme.line if self.caption else 1)
-        most_rows = world.offered.sum() if self.by_pair else len(world.states)
+        self._room = room = sketch.height - self.top - (theme.line if self.caption else 1)
+        self._type_size = theme.size
+        count = world.offered.sum() if self.by_pair else len(world.states)
         # A cell holds a value and its change, with more air where every row fits anyway.
-        shared_out = room // most_rows / theme.size
-        self.row_height = round(theme.size * (min(2.15, shared_out) if shared_out >= 1.5 else 1.75))
+        shared_out = room // count / theme.size
+        self.row_height = round(theme.size * (min(ROOMY_ROW, shared_out) if shared_out >= 1.5 else 1.75))
         self.capacity = max(1, room // self.row_height)
 
-    def _arrange(self, sketch: Sketch, by_pair: bool) -> None:
+    def spread(self, rows: int) -> None:
+        """Give these rows more air, if they are all that there is and the room is there."""
+        roomy = min(round(ROOMY_ROW * self._type_size), self._room // (rows + 1))  # the key has the last place
+        if roomy > self.row_height:
+            self.row_height, self.capacity = roomy, self._room // roomy
+
+    def _arrange(self, sketch: Sketch, by_pair: bool) -> int:
+        """Set the columns. Returns the size of text that fits them."""
         self.by_pair = by_pair
         self.state_width, action_width = _name_width(self.world, sketch.theme, by_pair)
         self.name_width = self.state_width + action_width
         self.spans = _spans(self.world, self.sheets, by_pair)
         room = sketch.width - self.name_width - len(self.sheets) * GAP - 2
         self.cell_width = max(1.0, min(room / max(1, sum(self.spans)), MOST_WIDTH * sketch.theme.size))
-        self.size = sketch.theme.fitted(WIDEST, self.cell_width - 3, sketch.theme.size)
         self._lefts = [
             *accumulate((GAP + span * self.cell_width for span in self.spans), initial=self.name_width + GAP)
         ]
+        return sketch.theme.fitted(WIDEST, self.cell_width - 3, sketch.theme.size)
 
     def left(self, panel: int, column: float = 0) -> int:
         return round(self._lefts[panel] + column * self.cell_width)
@@ -177,6 +209,7 @@ class TableDrawing:
     def _title(self, panel: int, title: str, reserved: float = 0) -> None:
         layout, theme = self.layout, self.theme
         left, room = layout.left(panel), layout.spans[panel] * layout.cell_width + GAP - 2 - reserved
+        room = min(room, self.sketch.width - left)
         size = max(theme.fitted(title, room, theme.size, True), round(0.75 * theme.size))
         self.sketch.text(
             WORDS, left, 0.5 * theme.line, theme.cut(title, room, size, True), self.colours.ink, size, "w", True
@@ -237,7 +270,11 @@ class TableDrawing:
     def _cell(self, layer: int, box: tuple[int, int, int, int], cell: Cell) -> None:
         sketch, theme, (x0, y0, x1, y1) = self.sketch, self.theme, box
         size, ink = self.layout.size, self.colours.faint if cell.text in ("0", ALMOST_0) else self.colours.ink
-        text = cell.text if len(cell.text) <= len(WIDEST) else theme.cut(cell.text, x1 - x0 - 2, size)
+        text = cell.text
+        if self.layout.drops_zero:
+            text = text.replace("0.", ".", 1) if text.startswith(("0.", "−0.")) else text
+            size = size if len(text) < len(WIDEST) else theme.fitted(text, x1 - x0 - 2, size)
+        text = text if len(text) <= len(WIDEST) else theme.cut(text, x1 - x0 - 2, size)
         sketch.rectangle(layer + FILLS, box, cell.tint, self.colours.page)
         x, y, small = (x0 + x1) / 2, (y0 + y1) / 2, min(size, round(0.72 * theme.size))
         if not cell.small:
@@ -247,8 +284,9 @@ class TableDrawing:
             sketch.text(layer + CHANGES, x1 - 3, y, cell.small, ink, small, "e")
         else:
             small = min(small, round(0.42 * (y1 - y0)))
-            sketch.text(layer + WORDS, x, y - 0.48 * small, text, ink, size)
-            sketch.text(layer + CHANGES, x, y + 0.43 * size, cell.small, ink, small)
+            air = max(0.0, (y1 - y0 - 0.9 * (size + small) - 4) / 4)
+            sketch.text(layer + WORDS, x, y - 0.48 * small - air, text, ink, size)
+            sketch.text(layer + CHANGES, x, y + 0.43 * size + air, cell.small, ink, small)
 
     def _boxes(self, box: tuple[int, int, int, int], table: str, s: int, a: int | None) -> None:
         sketch, colours, viewing = self.sketch, self.colours, self.viewing

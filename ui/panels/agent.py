@@ -1,33 +1,50 @@
 """One agent's world and its tables. The app and the tutorial's window are both made of this."""
 
 import tkinter as tk
+from typing import Literal
 
 import ttkbootstrap as ttk
 
 from training.analysis.frames import AgentFrame
-from ui.drawing.tables import natural_width
+from ui.drawing.chart import Box
+from ui.drawing.tables import least_width, most_rows, natural_width
+from ui.drawing.theme import Theme
 from ui.panels.canvas import View
-from ui.panels.layout import Box, Needs
+from ui.panels.layout import AgentNeeds
+from ui.panels.root import PANEL_BOLD
 from ui.panels.tables import TablePanel
 from ui.panels.world import WorldPanel
 
 
 def put(widget: tk.Widget, box: Box | None) -> None:
     if box and box[2] - box[0] >= 1 and box[3] - box[1] >= 1:
-        widget.place(x=round(box[0]), y=round(box[1]), width=round(box[2] - box[0]), height=round(box[3] - box[1]))
+        left, top, right, bottom = map(round, box)
+        widget.place(x=left, y=top, width=right - left, height=bottom - top)
     else:
         widget.place_forget()
 
 
+class Caption(ttk.Label):
+    """An agent's name, in its colour."""
+
+    def __init__(self, parent: tk.Misc, anchor: Literal["center", "w"]) -> None:
+        super().__init__(parent, font=PANEL_BOLD, anchor=anchor, justify="center", cursor="hand2", padding=0)
+        self.bind("<Configure>", lambda event: self.configure(wraplength=max(1, event.width - 8)))
+        self._shown = "", ""
+
+    def show(self, text: str, colour: str) -> None:
+        if (text, colour) != self._shown:
+            self._shown = text, colour
+            self.configure(text=text, foreground=colour)
+
+
 class AgentPanels:
+    """`caption` stands above the world, and `owner` above tables that stand apart from it."""
+
     def __init__(self, parent: tk.Misc, view: View) -> None:
-        self.holder = ttk.Frame(parent)
-        self.caption = ttk.Label(self.holder, style="Caption.TLabel", anchor="center", justify="center")
-        self.holder.bind("<Configure>", lambda event: self.caption.configure(wraplength=event.width))
-        self.world_panel = WorldPanel(self.holder, view)
-        self.world_panel.pack(side="bottom", fill="both", expand=True)
+        self.caption, self.owner = Caption(parent, "center"), Caption(parent, "w")
+        self.world_panel = WorldPanel(parent, view)
         self.tables = TablePanel(parent, view)
-        self._caption = "", ""
         self.world_panel.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
 
     def _bring_row_into_view(self) -> None:
@@ -35,7 +52,7 @@ class AgentPanels:
             self.tables.keep_in_view(spot)
 
     def place(self, world_panel: Box | None, tables: Box | None) -> None:
-        put(self.holder, world_panel)
+        put(self.world_panel, world_panel)
         put(self.tables.frame, tables)
 
     def take(self, agent: AgentFrame) -> None:
@@ -43,22 +60,21 @@ class AgentPanels:
         more = self.world_panel.picture.more_sheets(agent, self.tables.view.viewing)
         self.tables.take(agent, [*agent.tables.shown, *more])
 
-    def needs(self) -> Needs:
-        """Of the frame that was last taken."""
-        picture, tables = self.world_panel.picture, self.tables
-        width = (
-            natural_width(tables.agent.world if tables.agent else picture.world, tables.sheets, tables.view.theme)
-            + tables.bar.winfo_reqwidth()
-        )
-        return Needs(picture.aspect, width if tables.sheets else 20 * tables.view.theme.size * bool(tables.empty))
+    @property
+    def shape(self) -> object:
+        """What its needs depend on, which is quicker to compare than they are to work out."""
+        picture, agent = self.world_panel.picture, self.tables.agent
+        return picture, picture.aspect, agent and id(agent.world), [sheet.table for sheet in self.tables.sheets]
 
-    def show(self, caption: str = "", colour: str = "") -> None:
-        if (caption, colour) != self._caption:
-            self._caption = caption, colour
-            self.caption.configure(text=caption, foreground=colour)
-            if caption:
-                self.caption.pack(fill="x", before=self.world_panel)
-            else:
-                self.caption.pack_forget()
+    def needs(self, theme: Theme | None = None) -> AgentNeeds:
+        """Of the frame that was last taken."""
+        picture, tables, theme = self.world_panel.picture, self.tables, theme or self.tables.view.theme
+        if not (tables.agent and tables.sheets):
+            return AgentNeeds(picture.aspect, 20 * theme.size if tables.empty else 0, margins=picture.margins(theme))
+        world, bar = tables.agent.world, tables.bar.winfo_reqwidth()
+        natural, least = (width(world, tables.sheets, theme) + bar for width in (natural_width, least_width))
+        return AgentNeeds(picture.aspect, natural, least, most_rows(world, tables.sheets), picture.margins(theme))
+
+    def show(self) -> None:
         self.world_panel.redraw()
         self.tables.redraw()

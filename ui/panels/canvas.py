@@ -69,8 +69,9 @@ class SketchCanvas(tk.Canvas):
         if self._page != sketch.colours.page:
             self._page = sketch.colours.page
             self.configure(background=self._page)
-        if sketch.width > 8 and sketch.height > 8 and self.winfo_viewable():
-            self.paint(sketch)
+        if self.winfo_viewable():
+            if sketch.width > 8 and sketch.height > 8:
+                self.paint(sketch)
             self._show(sketch)
 
     def _show(self, sketch: Sketch) -> None:

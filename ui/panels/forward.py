@@ -11,6 +11,7 @@ from ui.drawing.forward import ForwardDrawing, visit_of
 from ui.drawing.forward_path import Box
 from ui.drawing.sketch import Sketch
 from ui.panels.canvas import View
+from ui.panels.root import PANEL_BOLD, PANEL_FONT
 from ui.panels.scrolling import Scrolling
 from ui.text.forward import visit_name
 
@@ -24,8 +25,8 @@ class ForwardPanel(ttk.Frame):
         super().__init__(parent)
         self.header = ttk.Frame(self, padding=(4, 0, 0, 2))
         self.header.pack(fill="x")
-        self.title = ttk.Label(self.header, style="Caption.TLabel", width=1)
-        self.label = ttk.Label(self.header, width=10, anchor="e")
+        self.title = ttk.Label(self.header, font=PANEL_BOLD, width=1)
+        self.label = ttk.Label(self.header, font=PANEL_FONT, width=10, anchor="e")
         self.scale = ttk.Scale(self.header, length=9 * view.theme.size, command=self._moved)
         ttk.ToolTip(self.scale, text="Try another λ on this path. The run stays as it is.", delay=600)
         for event in ("<Button-1>", "<B1-Motion>"):

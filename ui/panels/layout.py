@@ -1,120 +1,322 @@
-"""Where each panel goes, for a window's size and a world's shape. The world gets all the room that can be spared."""
+"""Where each panel goes, and in what size of text, for a window's size and what there is to show.
 
-from collections.abc import Collection
+Every panel gets the room that it needs to be read whole, and the pictures get the rest. Of several arrangements, the
+one with the largest pictures wins. Once the pictures have their share, the other panels grow more comfortable.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
+from itertools import count
+from math import ceil, sqrt
 from typing import NamedTuple
 
-from training.formats.lesson import PANELS
-from ui.drawing.chart import Box
+from ui.drawing.step import StepNeeds
 from ui.drawing.theme import Theme
+from ui.panels.packing import Boxes, Leaf, Part, fits, row, stack
 
-GAP = 6
-Boxes = dict[str, Box]  # under "world 0", "tables 0", the same for a second agent, "sliders", "charts" and "step"
+# Of the workspace, for all the pictures together. On a projector, the share for several is a third of the screen.
+SHARE_FOR_ONE, SHARE_FOR_SEVERAL, LEAST_SHARE = 0.27, 0.42, 0.13
+COMFORTS = (1.0, 0.6, 0.3)  # from 1, where each panel has what it would like, down toward 0, where it has its least
+SMALLEST_TEXT = 8
+BEYOND_THEIR_SHARE = 1.02  # how far the pictures may grow while another panel is short of room
+TEXT_GIVES_WAY_TO = 0.85
+# An arrangement later in the list has to make the pictures this much larger.
+WORTH_A_CHANGE, WORTH_A_CHANGE_WHEN_LARGE = 1.04, 1.15
+WITHOUT_SOME_TABLES = 0.72  # what its pictures count for, if an arrangement leaves some agent's tables out
+LABEL_EDGES, TAB_EDGES = 5, 12  # in pixels, above and below their text
+SLIDER_WIDTH = 9.5  # with its label, in sizes of the text
 
 
-class Needs(NamedTuple):
+class AgentNeeds(NamedTuple):
     """What one agent's panels would like."""
 
     aspect: float  # the picture's width, for a height of 1
     tables: float  # the tables' natural width
+    least_tables: float = 0
+    rows: int = 0  # that the tables can come to have
+    margins: tuple[float, float] = (0, 0)  # the width and the height that the picture's labels and key take
 
 
-def table_width(needs: Needs, theme: Theme, width: float, height: float) -> float:
-    """Their natural width, and some more where the picture has no use for it."""
+class Needs(NamedTuple):
+    """What the panels on show would like, at one size of text. A panel that is switched off has None, or 0."""
+
+    agents: Sequence[AgentNeeds]
+    line: int  # the height of a line of text in a widget
+    name: float  # the width of the longest agent's name
+    position: float  # and of where an agent stands, if the captions say
+    tables: bool
+    step: StepNeeds | None
+    step_edges: float  # the width of its border and scrollbar
+    step_tabs: float  # their width
+    chart_tabs: float
+    charts_open: bool  # if not, only their tabs show
+    charts_asked_for: bool  # if not, they fold before the text gets very small
+    sliders: int  # how many
+    slider_height: float
+    guest: bool = False  # whether one large panel takes the place of the charts and the step
+
+
+class Layout(NamedTuple):
+    """The boxes are "caption 0", "world 0" and "tables 0" for each agent, "sliders", "charts", "step" and "guest".
+
+    Tables that stand apart from their picture have an "owner 0" above them. Where there is room for one agent's only,
+    these are "tables" and "owner", for whichever agent is being followed.
+    """
+
+    theme: Theme
+    boxes: Boxes
+
+
+class Plan(NamedTuple):
+    """An arrangement, still without the size of its pictures."""
+
+    build: Callable[[float], Part | None]  # from the pictures' height
+    worth: float = 1.0
+
+
+def table_width(needs: AgentNeeds, theme: Theme, width: float, height: float) -> float:
+    """Beside a picture and nothing else: their natural width, and some more where the picture has no use for it."""
     spare = width - height * needs.aspect - 2 * theme.size
     return min(0.6 * width, max(needs.tables, min(spare, 1.4 * needs.tables)))
 
 
-def arrange(agents: list[Needs], shown: Collection[str], theme: Theme, width: int, height: int, sliders: int) -> Boxes:
-    """Of the arrangements that suit these panels, the one with the largest picture."""
-    needs, alone = max(agents, key=lambda each: each.tables), len(agents) == 1
-    sliders *= "sliders" in shown
-    lower = min(13.5 * theme.line, (0.43 if alone or "tables" not in shown else 0.36) * height)
-    split = height - (lower if {"charts", "step"} & set(shown) else sliders)
-    below = _strip(shown, width, split, height, sliders)
-    tables = table_width(needs, theme, width, split / len(agents) * (1.15 if alone else 1)) * ("tables" in shown)
-    choices = [_in_rows(len(agents), width, split, tables) | below]
-    if len(agents) == 2:
-        rows = (9.5 * theme.line if split > 20 * theme.line else 0.45 * split) * ("tables" in shown)
-        if tables and width > 90 * theme.size:
-            choices.append(_abreast(width, split, min(0.85 * needs.tables, 0.32 * width)) | below)
-        choices.append(_in_columns(width, split, rows) | below)
-    if alone and all(panel in shown for panel in PANELS):
-        # The maze may take height from the chart beneath it or, on a wide screen, a whole column.
-        short = max(split, height - sliders - 8.5 * theme.line)
-        left = min(width - max(54 * theme.size, needs.tables), (height - sliders) * needs.aspect)
-        choices += [
-            _tall(width - max(tables, 33 * theme.size), short, split, width, height, sliders),
-            _wide(left, split, width, height, sliders),
+def slider_columns(count: int, theme: Theme, width: float) -> int:
+    """As few rows as the width allows, evenly filled."""
+    rows = ceil(count / max(1, width // (SLIDER_WIDTH * theme.size)))
+    return ceil(count / rows) if count else 1
+
+
+def arrange(needs_at: Callable[[Theme], Needs], theme: Theme, width: float, height: float, plain_size: int) -> Layout:
+    """In the largest text, up to the theme's, at which everything can be read.
+
+    Text that is larger than `plain_size` also gives up a little, if that lets several pictures have their share.
+    """
+
+    @cache
+    def search(size: int, fold: bool = False, scale: float = 1.0) -> Search:
+        needs = needs_at(smaller := replace(theme, size=size))
+        if fold and not needs.charts_asked_for:
+            needs = needs._replace(charts_open=False)
+        return Search(needs, smaller, scale * width, scale * height)
+
+    def sizes_down_to(least: int) -> range:
+        return range(theme.size, min(theme.size, least) - 1, -1)
+
+    def attempts() -> Iterator[Layout | None]:
+        if search(theme.size).count > 1:
+            for worth in (1.0, WITHOUT_SOME_TABLES):
+                for size in sizes_down_to(max(plain_size, round(TEXT_GIVES_WAY_TO * theme.size))):
+                    yield search(size).with_their_share(worth)
+        for size in sizes_down_to(round(TEXT_GIVES_WAY_TO * plain_size)):
+            yield search(size).best(LEAST_SHARE)
+        for size in sizes_down_to(SMALLEST_TEXT):
+            yield search(size, True).best(LEAST_SHARE)
+        for scale in (1.05**power for power in count()):  # with no room even for that, each panel gives up a share
+            if layout := search(size, True, scale).best(LEAST_SHARE / 3):
+                boxes = {
+                    name: (a / scale, b / scale, c / scale, d / scale) for name, (a, b, c, d) in layout.boxes.items()
+                }
+                yield Layout(layout.theme, boxes)
+
+    return next(filter(None, attempts()))
+
+
+class Fit(NamedTuple):
+    whole: Part
+    picture: float  # its height
+    worth: float
+
+
+class Search:
+    """Looks for a layout in one size of text."""
+
+    def __init__(self, needs: Needs, theme: Theme, width: float, height: float) -> None:
+        self.needs, self.theme, self.width, self.height = needs, theme, width, height
+        self.count, self.aspect = len(needs.agents), needs.agents[0].aspect
+        self.full_height = self._height_for(SHARE_FOR_ONE if self.count == 1 else SHARE_FOR_SEVERAL)
+
+    def _height_for(self, share: float) -> float:
+        return sqrt(share * self.width * self.height / self.count / self.aspect)
+
+    def with_their_share(self, worth: float) -> Layout | None:
+        tight = self._largest(0, self.full_height, worth)
+        return self._eased(tight) if tight else None
+
+    def best(self, least_share: float) -> Layout | None:
+        least = min(self._height_for(least_share), 0.45 * self.width / self.aspect, 3.5 * least_share * self.height)
+        tight = self._largest(0, least)
+        return self._eased(tight) if tight else None
+
+    def _eased(self, tight: Fit) -> Layout:
+        """As comfortable as it can be, at little or no cost to the pictures."""
+        enough = self.full_height if tight.picture >= self.full_height else 0.92 * tight.picture
+        eased = (self._largest(comfort, enough, tight.worth) for comfort in COMFORTS)
+        fit = next(filter(None, eased), tight)
+        return Layout(self.theme, fit.whole.place((0, 0, self.width, self.height)))
+
+    def _largest(self, comfort: float, least: float, least_worth: float = 0) -> Fit | None:
+        """The arrangement with the largest pictures, if any has room for ones of this height."""
+        best = None
+        most = self.height if comfort == 1 else max(least, BEYOND_THEIR_SHARE * self.full_height)
+        for plan in Parts(self.needs, self.theme, comfort, self.width).plans():
+            low, high = least, most
+            if best:
+                gain = WORTH_A_CHANGE if best.picture < self.full_height else WORTH_A_CHANGE_WHEN_LARGE
+                low = gain * best.picture * best.worth / plan.worth
+            if plan.worth < least_worth or low > high or not (whole := self._if_it_fits(plan, low)):
+                continue
+            while high - low > 1:
+                middle = (low + high) / 2
+                if larger := self._if_it_fits(plan, middle):
+                    low, whole = middle, larger
+                else:
+                    high = middle
+            best = Fit(whole, low, plan.worth)
+        return best
+
+    def _if_it_fits(self, plan: Plan, picture: float) -> Part | None:
+        whole = plan.build(picture)
+        return whole if whole and fits(whole, self.width, self.height) else None
+
+
+class Parts:
+    """The panels at one degree of comfort, and the ways to put them together."""
+
+    def __init__(self, needs: Needs, theme: Theme, comfort: float, width: float) -> None:
+        self.needs, self.theme, self.comfort, self.width = needs, theme, comfort, width
+        self.count = len(needs.agents)
+        self.sliders, self.charts = self._sliders(), self._charts()
+        self.step, self.low_step = self._step(abreast=False), self._step(abreast=True)
+        if not needs.charts_open:
+            folded, self.charts = self.charts, None
+            if self.step:
+                self.step, self.low_step = stack(self.step, folded), stack(self.low_step, folded)
+            else:
+                self.sliders = stack(self.sliders, folded)
+
+    def _between(self, least: float, liked: float) -> float:
+        return least + self.comfort * max(0, liked - least)
+
+    # The panels
+
+    def _caption(self, name: str, position: float = 0) -> Leaf | None:
+        """The position goes on a line of its own if it must, and a long name wraps."""
+        needs = self.needs
+
+        def height(width: float) -> float:
+            lines = 1 if needs.name <= width else ceil(1.3 * needs.name / width)  # words leave lines partly empty
+            if position and needs.name + position > width:
+                lines += 1
+            return lines * needs.line + LABEL_EDGES
+
+        least = max(position, min(needs.name, 16 * self.theme.size))
+        return Leaf(name, least, height, 0) if self.count > 1 else None
+
+    def _picture(self, index: int, height: float) -> Part | None:
+        agent = self.needs.agents[0]
+        across, down = agent.margins
+        width = max(height * agent.aspect + across, 11 * self.theme.size)  # its key needs that
+        picture = Leaf(f"world {index}", width, lambda _: height + down, 0.2)
+        return stack(self._caption(f"caption {index}", self.needs.position), picture)
+
+    def _tables(self, name: str) -> Leaf | None:
+        agents, theme = self.needs.agents, self.theme
+        width = max(self._between(agent.least_tables, agent.tables) for agent in agents)
+        rows = min(max(agent.rows for agent in agents), self._between(3, 10 if self.count == 1 else 6))
+        height = 2 * theme.line + max(2, rows) * round(1.75 * theme.size) + 2
+        return Leaf(name, min(width, self.width), lambda _: height, 3) if self.needs.tables else None
+
+    def _sliders(self) -> Part | None:
+        count, theme = self.needs.sliders, self.theme
+
+        def height(width: float) -> float:
+            return ceil(count / slider_columns(count, theme, width)) * self.needs.slider_height
+
+        return Leaf("sliders", min(2, count) * SLIDER_WIDTH * theme.size + 1, height, 0) if count else None
+
+    def _charts(self) -> Part | None:
+        needs, theme = self.needs, self.theme
+        if not needs.chart_tabs:
+            return None
+        if not needs.charts_open:
+            return Leaf("charts", needs.chart_tabs, lambda _: needs.line + TAB_EDGES, 0)
+        width = max(needs.chart_tabs, self._between(21, 24) * theme.size)
+        height = needs.line + TAB_EDGES + self._between(6, 8.5) * theme.line
+        return Leaf("charts", width, lambda _: height, 2)
+
+    def _step(self, abreast: bool) -> Part | None:
+        if not (step := self.needs.step):
+            return None
+        least = step.width_abreast if abreast else self._between(step.least_width, step.width)
+        edges, tabs = self.needs.step_edges, self.needs.line + TAB_EDGES
+        width = max(self.needs.step_tabs, least + edges + 1)
+        return Leaf("step", width, lambda width: tabs + step.height(width - edges, self.comfort), 1)
+
+    def _grid(self, columns: int, join: Callable[..., Part | None] | None, height: float) -> Part | None:
+        """The pictures. `join` puts each one's tables with it."""
+        cells = [self._picture(index, height) for index in range(self.count)]
+        if join:
+            cells = [join(cell, self._tables(f"tables {index}")) for index, cell in enumerate(cells)]
+        return stack(*(row(*cells[first : first + columns]) for first in range(0, self.count, columns)))
+
+    def _tables_apart(self) -> Iterator[tuple[Part | None, float]]:
+        """Each way to gather the tables, with what it is worth."""
+        if not self.needs.tables:
+            yield None, 1.0
+            return
+        each = [stack(self._caption(f"owner {i}"), self._tables(f"tables {i}")) for i in range(self.count)]
+        yield stack(*each), 1.0
+        if self.count > 1:
+            yield row(*each), 1.0
+            yield stack(self._caption("owner"), self._tables("tables")), WITHOUT_SOME_TABLES
+
+    # The arrangements
+
+    def plans(self) -> list[Plan]:
+        """The plainest come first."""
+        plans = []
+        for columns in (columns for columns in range(self.count, 0, -1) if self.count % columns == 0):
+            ways: list[tuple[Callable[..., Part | None] | None, Arrangement, float]] = []
+            if self.needs.guest:
+                ways = [(None, self._beside_a_guest, WITHOUT_SOME_TABLES)]
+                ways += [(stack, self._beside_a_guest, 1.0)] if self.count == 1 else []
+            else:
+                if self.count > 1 and self.needs.tables:
+                    ways += [(join, way, 1.0) for join in (stack, row) for way in self._around(None)]
+                ways += [(None, way, worth) for tables, worth in self._tables_apart() for way in self._around(tables)]
+            plans += [Plan(partial(self._build, columns, join, way), worth) for join, way, worth in ways]
+        return sorted(plans, key=lambda plan: -plan.worth)
+
+    def _build(
+        self, columns: int, join: Callable[..., Part | None] | None, way: "Arrangement", height: float
+    ) -> Part | None:
+        return way(self._grid(columns, join, height))
+
+    def _beside_a_guest(self, pictures: Part | None) -> Part | None:
+        theme = self.theme
+        guest = Leaf("guest", self._between(48, 56) * theme.size, lambda _: 21 * theme.line, 6)
+        return row(stack(pictures, self.sliders), guest)
+
+    def _around(self, tables: Part | None) -> list["Arrangement"]:
+        sliders, charts, step = self.sliders, self.charts, self.step
+        strip = row(stack(sliders, charts), step) if charts else stack(sliders, step)
+        ways: list[Arrangement] = [
+            lambda pictures: row(stack(pictures, sliders), stack(tables, row(charts, step))),
+            lambda pictures: row(stack(pictures, sliders, charts), stack(tables, step)),
+            lambda pictures: row(pictures, stack(tables, sliders, step, charts)),
+            lambda pictures: stack(row(pictures, tables), strip),
         ]
-
-    def picture_height(boxes: Boxes) -> float:
-        left, top, right, bottom = boxes["world 0"]
-        return min((right - left) / needs.aspect, bottom - top - len(agents) * theme.line)
-
-    return max(choices, key=picture_height)
-
-
-def beside_a_guest(agents: list[Needs], theme: Theme, width: int, height: int, sliders: int) -> Boxes:
-    """One large panel on the right. The pictures share the left, with the tables too where one agent leaves room."""
-    edge = max(0.27 * width, min(width - 56 * theme.size, 0.42 * width))
-    foot = height - sliders
-    boxes = {"guest": (edge, 0, width, height), "sliders": (0, foot, edge - GAP, height)}
-    picture = max(edge / agents[0].aspect + 3 * theme.line, 0.5 * foot)
-    if len(agents) == 1 and foot - picture > 8 * theme.line and edge > 0.75 * agents[0].tables:
-        return boxes | {"world 0": (0, 0, edge - GAP, picture), "tables 0": (0, picture, edge - GAP, foot)}
-    return boxes | {name: box for name, box in _in_rows(len(agents), edge, foot, 0).items() if name.startswith("world")}
+        if tables:
+            ways += [
+                lambda pictures: row(stack(pictures, tables), stack(sliders, step, charts)),
+                lambda pictures: stack(pictures, row(stack(tables, sliders), charts, step)),
+                lambda pictures: stack(pictures, row(stack(tables, sliders, charts), step)),
+                lambda pictures: stack(pictures, row(stack(tables, charts), stack(sliders, self.low_step))),
+                lambda pictures: stack(pictures, tables, strip),
+                lambda pictures: stack(row(pictures, stack(sliders, charts)), row(tables, step)),
+            ]
+        return ways
 
 
-def _strip(shown: Collection[str], width: float, top: float, bottom: float, sliders: float) -> Boxes:
-    middle = width * (1 if "step" not in shown else 0.42 if "charts" in shown or sliders else 0)
-    boxes = {
-        "sliders": (0, top, middle - GAP, top + sliders),
-        "charts": (0, top + sliders, middle - GAP, bottom),
-        "step": (middle, top, width, bottom),
-    }
-    return {name: box for name, box in boxes.items() if name in shown}
-
-
-def _in_rows(count: int, width: float, height: float, tables: float) -> Boxes:
-    boxes: Boxes = {}
-    for index in range(count):
-        top, bottom = index * height / count, (index + 1) * height / count - GAP / 2
-        boxes[f"world {index}"] = 0, top, width - tables - GAP, bottom
-        boxes[f"tables {index}"] = width - tables, top, width, bottom
-    return boxes
-
-
-def _in_columns(width: float, height: float, tables: float) -> Boxes:
-    boxes: Boxes = {}
-    for index, left in enumerate((0, (width + GAP) / 2)):
-        right = left + (width - GAP) / 2
-        boxes[f"world {index}"] = left, 0, right, height - tables
-        boxes[f"tables {index}"] = left, height - tables, right, height - GAP / 2
-    return boxes
-
-
-def _abreast(width: float, height: float, tables: float) -> Boxes:
-    boxes = _in_columns(width, height, 0)
-    for index in range(2):
-        left, _, right, _ = boxes[f"world {index}"]
-        boxes[f"world {index}"] = left, 0, right - tables, height
-        boxes[f"tables {index}"] = right - tables, 0, right, height - GAP / 2
-    return boxes
-
-
-def _tall(edge: float, foot: float, split: float, width: float, height: float, sliders: float) -> Boxes:
-    return {
-        "world 0": (0, 0, edge - GAP, foot),
-        "sliders": (0, foot, edge - GAP, foot + sliders),
-        "charts": (0, foot + sliders, edge - GAP, height),
-        "tables 0": (edge, 0, width, split - GAP / 2),
-        "step": (edge, split, width, height),
-    }
-
-
-def _wide(edge: float, split: float, width: float, height: float, sliders: float) -> Boxes:
-    middle = edge + 0.38 * (width - edge)
-    return _tall(edge, height - sliders, split, width, height, sliders) | {
-        "charts": (edge, split, middle - GAP, height),
-        "step": (middle, split, width, height),
-    }
+Arrangement = Callable[[Part | None], Part | None]  # puts the other panels around the pictures

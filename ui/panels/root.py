@@ -2,7 +2,7 @@
 
 import tkinter as tk
 from io import BytesIO
-from tkinter.font import families, nametofont
+from tkinter.font import Font, families, nametofont
 
 import ttkbootstrap as ttk
 
@@ -14,7 +14,10 @@ from worlds.errors import InputError
 
 TEXT_PIXELS = 13
 FONTS = ("TkDefaultFont", "TkTextFont", "TkMenuFont", "TkHeadingFont", "TkTooltipFont")
+# The workspace's own fonts, which are smaller than the rest where its panels would not otherwise fit.
+PANEL_FONT, PANEL_BOLD = "PanelFont", "PanelBold"
 BARS_HEIGHT = 100  # a title bar, a menu bar and a task bar, at 100% scale
+TAB_PADDING = 5
 CORE_FAMILY = "fixed"
 
 
@@ -44,11 +47,23 @@ class Root(ttk.App):
             for name in FONTS:
                 nametofont(name, self).configure(family=CORE_FAMILY)
             self.lacks_signs = str(self.tk.call("font", "actual", CORE_FAMILY, "-family", "--", "−")) != CORE_FAMILY
+        family = nametofont("TkDefaultFont", self).actual("family")
+        self.panel_fonts = [
+            Font(self, name=PANEL_FONT, family=family),
+            Font(self, name=PANEL_BOLD, family=family, weight="bold"),
+        ]
         self.view = View(Theme(measure=measurer(self)))
         self.density = 1.0 if system.NAME == "mac" else max(1.0, round(self.winfo_fpixels("1i") / 24) / 4)
 
+    def text_size(self, zoom: float) -> int:
+        return round(TEXT_PIXELS * self.density * zoom)
+
+    def line_height(self, size: int) -> int:
+        family = nametofont("TkDefaultFont", self).actual("family")
+        return self.tk.getint(self.tk.call("font", "metrics", (family, -size, "bold"), "-linespace"))
+
     def dress(self, dark: bool = False, zoom: float = 1.0, strong: bool = False) -> None:
-        colours, size = palette(dark, strong), round(TEXT_PIXELS * self.density * zoom)
+        colours, size = palette(dark, strong), self.text_size(zoom)
         self.view.theme = Theme(colours, size, self.view.theme.measure)
         if self.theme_use() != _theme(dark):
             self.theme_use(_theme(dark))
@@ -65,6 +80,9 @@ class Root(ttk.App):
             style.configure(f"{name}.TFrame", background=fill)
             style.configure(f"{name}.TLabel", background=fill, foreground=colours.ink)
         style.configure("TNotebook.Tab", padding=(8, 2))
+        for name in ("Panel.TNotebook", "Panel.TButton"):
+            style.configure(name, font=PANEL_FONT)
+        style.configure("Panel.TNotebook.Tab", font=PANEL_FONT, padding=(TAB_PADDING, 2))
 
     def size_on_screen(self, width: int, height: int) -> tuple[int, int]:
         """In this screen's pixels: as large as asked, less whatever a small screen needs for its own bars."""

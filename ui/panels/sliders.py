@@ -8,6 +8,12 @@ import ttkbootstrap as ttk
 
 from agents.description import Setting, Value
 from agents.settings import is_ignored
+from ui.panels.root import PANEL_FONT
+
+
+def with_sliders(settings: tuple[Setting, ...], values: Mapping[str, Value]) -> list[Setting]:
+    shares = [s for s in settings if s.live and isinstance(s.default, float) and (s.low, s.high) == (0, 1)]
+    return [s for s in shares if not (s.advanced or is_ignored(s.name, values))]
 
 
 class Sliders(ttk.Frame):
@@ -17,15 +23,20 @@ class Sliders(ttk.Frame):
         self.scales: dict[str, tuple[Setting, ttk.Label, ttk.Scale]] = {}
         self._shown: dict[str, Value] = {}
         self._held: str | None = None
-        self.columnconfigure((1, 3), weight=1, uniform="scales")
+        self._columns = 2
 
-    @property
-    def rows(self) -> int:
-        return (len(self.scales) + 1) // 2
+    def set_columns(self, columns: int) -> None:
+        self._columns = columns
+        for column in range(1, max(2 * columns, self.grid_size()[0]), 2):
+            in_use = column < 2 * columns
+            self.columnconfigure(column, weight=int(in_use), uniform="scales" if in_use else "")
+        for index, (_, label, scale) in enumerate(self.scales.values()):
+            row, column = divmod(index, columns)
+            label.grid(row=row, column=2 * column, padx=(8, 0), pady=1, sticky="w")
+            scale.grid(row=row, column=2 * column + 1, sticky="ew", padx=(0, 8))
 
     def show(self, settings: tuple[Setting, ...], values: Mapping[str, Value]) -> None:
-        wanted = [s for s in settings if s.live and isinstance(s.default, float) and (s.low, s.high) == (0, 1)]
-        wanted = [s for s in wanted if not (s.advanced or is_ignored(s.name, values))]
+        wanted = with_sliders(settings, values)
         if wanted != [setting for setting, _, _ in self.scales.values()]:
             self._build(wanted)
         for name, (setting, label, scale) in self.scales.items():
@@ -38,12 +49,10 @@ class Sliders(ttk.Frame):
         for child in self.winfo_children():
             child.destroy()
         self.scales, self._shown, self._held = {}, {}, None
-        for index, setting in enumerate(settings):
+        for setting in settings:
             name = setting.name
-            label = ttk.Label(self, width=6)
-            scale = ttk.Scale(self, length=60, command=lambda value, name=name: self._moved(name, float(value)))
-            label.grid(row=index // 2, column=2 * (index % 2), padx=(8, 0), pady=1)
-            scale.grid(row=index // 2, column=2 * (index % 2) + 1, sticky="ew", padx=(0, 8))
+            label = ttk.Label(self, width=-6, font=PANEL_FONT)
+            scale = ttk.Scale(self, length=20, command=lambda value, name=name: self._moved(name, float(value)))
             scale.bind("<Button-1>", partial(self._grab, name))
             scale.bind("<B1-Motion>", partial(self._grab, name))
             scale.bind("<ButtonRelease-1>", lambda _: setattr(self, "_held", None))
@@ -52,6 +61,7 @@ class Sliders(ttk.Frame):
             for widget in (label, scale):
                 ttk.ToolTip(widget, text=setting.help, delay=600)
             self.scales[name] = setting, label, scale
+        self.set_columns(self._columns)
 
     def _grab(self, name: str, event: tk.Event) -> str:
         """Tk would move by 1 on a click beside the knob, which here is the whole range."""

@@ -53,6 +53,7 @@ class TablePanel(Scrolling):
             return
         self.layout = layout = TableLayout(sketch, agent.world, self.sheets)
         rows = every_row = all_rows(agent, viewing, layout.by_pair)
+        layout.spread(len(rows))
         # A planner's sweep and a row of arms go through their rows in order, which plain scrolling suits.
         if viewing.order == "touched" and len(rows) > layout.capacity and agent.standing.met is not None:
             rows, keep = self._seated(agent, layout, rows), None

@@ -2,9 +2,9 @@
 
 import tkinter as tk
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from agents.learners.base import Learner
 from training.analysis.frames import Frame
@@ -46,7 +46,7 @@ class Timeline(SketchCanvas):
         """The room at each end for half of the knob."""
         return round(KNOB * self.view.theme.size / 2) + 1
 
-    def _dragged(self, event: Any) -> None:
+    def _dragged(self, event: tk.Event) -> None:
         if self.frame:
             self.go_to(round((event.x - self.edge) / max(1, self.winfo_width() - 2 * self.edge) * self.frame.end))
 
@@ -58,7 +58,7 @@ class Timeline(SketchCanvas):
         per_step = (sketch.width - 2 * edge) / max(1, frame.end)
         here = edge + frame.step * per_step
 
-        def places(steps: Any, apart: int) -> list[int]:
+        def places(steps: ArrayLike, apart: int) -> list[int]:
             return sorted(set((edge + (np.asarray(steps) * per_step / apart).round() * apart).tolist()))
 
         log = frame.timeline

@@ -83,7 +83,8 @@ class SetupChooser:
             bar.spare.append(label := ttk.Label(bar, text=text))
             label.grid(row=0, column=2 * column, padx=(0, 4))
             box.grid(row=0, column=2 * column + 1, padx=(0, 8))
-        self.commands.button(bar, "settings", text="Settings…").grid(row=0, column=5)
+        bar.spare.append(settings := self.commands.button(bar, "settings", text="Settings…"))
+        settings.grid(row=0, column=5)
         bar.columnconfigure(6, weight=1)
 
     def _worlds(self) -> list[Group]:

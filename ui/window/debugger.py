@@ -64,17 +64,16 @@ class Debugger:
         buttons = ttk.Frame(page, padding=4)
         buttons.pack(side="right", fill="y")
         for name, text in (("breakpoint", "New…"), ("reverse", "Search back"), ("clear breakpoints", "Remove all")):
-            commands.button(buttons, name, text=text, padding=(8, 2)).pack(fill="x", pady=1)
+            commands.button(buttons, name, text=text, padding=(8, 2), style="Panel.TButton").pack(fill="x", pady=1)
         empty = "None yet. Right-click a state in the picture or in a table, or press B."
         self.list = ListingPanel(page, workspace.view, self._breakpoints, empty)
         self.list.frame.pack(fill="both", expand=True)
         self.list.on_click = lambda row: self.switch(shown.frame.breakpoints[row])
         self.list.bind("<<ContextMenu>>", self._remove_clicked)
 
-        corner = ttk.Frame(workspace.step_tabs)
         for name, text in (("line back", "↑"), ("line", "↓ Line")):
-            commands.button(corner, name, text=text, padding=(7, 0), width=0).pack(side="left", padx=1)
-        corner.place(relx=1, y=0, anchor="ne")
+            button = commands.button(workspace.corner, name, text=text, padding=(4, 0), width=0, style="Panel.TButton")
+            button.pack(side="left", padx=1)
         shown.painters.append(self._paint)
         messages.on_breakpoint = self._fired
 

@@ -1,13 +1,15 @@
 """Layers, zoom, themes and the projector mode."""
 
+import tkinter as tk
 from collections.abc import Callable
 from functools import partial
 
 from training.formats.lesson import PANELS
 from ui.drawing.viewstate import LAYERS, ORDERS
 from ui.panels.banner import Banner
-from ui.panels.root import Root
+from ui.panels.root import TEXT_PIXELS, Root
 from ui.window.commands import Command, Commands
+from ui.window.events import Said
 from ui.window.playing import Playing
 from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM, Preferences
 from ui.window.session import Session
@@ -18,9 +20,14 @@ from worlds.slots import Slots
 PROJECTOR_ZOOM = 1.25
 FULL_SCREEN_CHECK_MS = 200
 LINES_ON_SCREEN = 48  # the projector's type grows with the screen, so that about this many of its heights fit
+# The window's least width and height, in sizes of the text, that leave its bars whole and room between them.
+LEAST_COLUMNS, LEAST_ROWS = 52, 33
+AT_ITS_LARGEST = "The text is as large as this window can hold."
 
 
 class Display:
+    """How the window looks. The text has the size that was asked for, as far as the window can hold it."""
+
     def __init__(
         self,
         root: Root,
@@ -43,6 +50,8 @@ class Display:
             preferences.all_rows,
             preferences.order,
         )
+
+        root.bind("<Configure>", self._resized, add="+")
 
         def on_slots() -> bool:
             return isinstance(shown.agent.world, Slots)
@@ -155,17 +164,22 @@ class Display:
             agent.tables.scroll_to(agent.tables.first + pages * max(1, len(agent.tables.rows) - 1))
 
     def zoom_text(self, by: float) -> None:
-        self.preferences.zoom = round(min(LARGEST_ZOOM, max(SMALLEST_ZOOM, self.preferences.zoom + by)), 1)
-        self._dress()
+        most = self._largest_zoom() / self._projector_zoom()
+        if by > 0 and self.preferences.zoom >= most:
+            self.session.events.append(Said(AT_ITS_LARGEST))
+        else:
+            zoom = min(self.preferences.zoom, most) + by
+            self.preferences.zoom = round(min(LARGEST_ZOOM, max(SMALLEST_ZOOM, zoom)), 1)
+        self.dress()
 
     def toggle_dark(self) -> None:
         self.preferences.dark = not self.preferences.dark
-        self._dress()
+        self.dress()
 
     def toggle_projector(self) -> None:
         self.projecting = not self.projecting
         self.root.attributes("-fullscreen", self.projecting)
-        self._dress()
+        self.dress()
         if self._next_check:
             self.root.after_cancel(self._next_check)
             self._next_check = None
@@ -190,14 +204,26 @@ class Display:
         self.workspace.take_focus()
         self.shown.repaint()
 
-    def _dress(self) -> None:
-        root, zoom = self.root, self.preferences.zoom
-        if self.projecting:
-            by_screen = (
-                min(root.winfo_screenheight(), 0.75 * root.winfo_screenwidth()) / LINES_ON_SCREEN / 13 / root.density
-            )
-            zoom *= max(PROJECTOR_ZOOM, 0.85 * by_screen)
-        root.dress(self.preferences.dark, zoom, strong=self.projecting)
-        root.after_idle(self.on_dress)
+    def _projector_zoom(self) -> float:
+        root = self.root
+        size = min(root.winfo_screenheight(), 0.75 * root.winfo_screenwidth()) / LINES_ON_SCREEN
+        return max(PROJECTOR_ZOOM, 0.85 * size / TEXT_PIXELS / root.density) if self.projecting else 1.0
+
+    def _largest_zoom(self) -> float:
+        root = self.root
+        size = min(root.winfo_width() // LEAST_COLUMNS, root.winfo_height() // LEAST_ROWS)
+        return max(1.0, size / TEXT_PIXELS / root.density)
+
+    def _zoom(self) -> float:
+        return min(self.preferences.zoom * self._projector_zoom(), self._largest_zoom())
+
+    def _resized(self, event: tk.Event) -> None:
+        root = self.root
+        if event.widget is root and root.text_size(self._zoom()) != root.view.theme.size:
+            self.dress()
+
+    def dress(self) -> None:
+        self.root.dress(self.preferences.dark, self._zoom(), strong=self.projecting)
+        self.root.after_idle(self.on_dress)
         self.preferences.save()
         self.shown.repaint()

@@ -7,6 +7,7 @@ import ttkbootstrap as ttk
 
 from training.analysis.frames import Frame
 from ui.panels.choice import Group, GroupedChoice
+from ui.panels.toolbar import Toolbar
 from ui.window.app import DRIVING
 from ui.window.commands import Command, Commands
 from ui.window.messages import Messages
@@ -22,7 +23,7 @@ DIGITS, PER_MENU = 10, 20
 class Driving:
     def __init__(self, commands: Commands, shown: Shown, playing: Playing, messages: Messages) -> None:
         self.commands, self.shown, self.playing, self.messages = commands, shown, playing, messages
-        self.bar: ttk.Frame | None = None
+        self.bar: Toolbar | None = None
         self._on_bar: list[str] = []
         # These are added before the transport's, so that they get the arrow keys while driving is on.
         commands.add(
@@ -84,13 +85,15 @@ class Driving:
             self._build_bar(names)
 
     def _build_bar(self, names: list[str]) -> None:
-        self.bar = bar = self.bar or ttk.Frame(self.commands.root, padding=(8, 4, 8, 0))
+        self.bar = bar = self.bar or Toolbar(self.commands.root)
+        bar.spare = []
         for child in bar.winfo_children():
-            child.destroy()
+            if child is not bar.more:
+                child.destroy()
         if not names:
             bar.grid_remove()
             return
-        ttk.Label(bar, text="Take").pack(side="left", padx=(0, 6))
+        ttk.Label(bar, text="Take").grid(row=0, column=0, padx=(0, 6))
         widgets: list[tk.Widget] = []
         if len(names) > DIGITS:
             parts = [names[first : first + PER_MENU] for first in range(0, len(names), PER_MENU)]
@@ -102,6 +105,8 @@ class Driving:
             key = number % DIGITS
             text = f"{name[:16]}\nkey {key}" if numeric else f"{key}: {name[:16]}"
             widgets.append(ttk.Button(bar, text=text, command=partial(self.take_named, name), padding=(7, 2), width=0))
-        for widget in widgets:
-            widget.pack(side="left", padx=2)
+        for column, widget in enumerate(widgets, 1):
+            widget.grid(row=0, column=column, padx=2)
+        bar.spare = [widget for widget in reversed(widgets) if isinstance(widget, ttk.Button)]
         bar.grid(row=DRIVING, column=0, sticky="ew")
+        bar.fit()

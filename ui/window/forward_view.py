@@ -49,9 +49,10 @@ class ForwardView:
         self.active, self.step = not self.active, None
         if self.active and not self.panel:
             self.panel = panel = ForwardPanel(self.workspace, self.workspace.view, self.pick)
+            button = partial(self.commands.button, panel.header, padding=(7, 1), width=0, style="Panel.TButton")
             for name, text in (("earlier visit", "◂"), ("later visit", "▸")):
-                self.commands.button(panel.header, name, text=text, padding=(7, 1), width=0).pack(side="left", padx=1)
-            self.commands.button(panel.header, "forward view", text="Close", padding=(7, 1), width=0).pack(side="right")
+                button(name, text=text).pack(side="left", padx=1)
+            button("forward view", text="Close").pack(side="right")
             panel.finish_header()
         self.session.request(lambda run: None)  # every request gathers what the view needs
         self.shown.repaint()

@@ -140,6 +140,7 @@ class Inspector:
 
         self.session.request(job, "why")
         self.workspace.panels |= {"charts", "step"}
+        self.workspace.open_charts()
         self.workspace.chart_tabs.select(self.chart)
         self.workspace.step_tabs.select(self.updates.frame)
 
@@ -182,6 +183,8 @@ class Inspector:
         self.comparing = comparing
         self.workspace.offer_tab(self.workspace.chart_tabs, self.error, comparing)
         self.workspace.chart_tabs.select(self.error if self.comparing else self.workspace.curve)
+        if comparing:
+            self.workspace.open_charts()
         self.shown.repaint()
 
     def _find_truth(self, run: Run) -> Job[None]:

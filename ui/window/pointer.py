@@ -45,7 +45,8 @@ class Pointer:
         self.viewing = viewing = workspace.viewing
         self.menu: tk.Menu = ttk.Menu(commands.root)
         for side, panels in enumerate(workspace.agents):
-            panels.caption.bind("<Button-1>", lambda _, side=side: self.choose_side(side))  # type: ignore[misc]
+            for label in (panels.caption, panels.owner):
+                label.bind("<Button-1>", lambda _, side=side: self.choose_side(side))  # type: ignore[misc]
             for panel in (panels.world_panel, panels.tables):
                 panel.on_click = partial(self.click, side)
                 panel.bind("<<ContextMenu>>", partial(self._right_clicked, side, panel))

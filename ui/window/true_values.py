@@ -29,7 +29,6 @@ class TrueValues:
         self._asked: object = None
         self.chart = ChartPanel(workspace.chart_tabs, workspace.view, self._charts, WAITING)
         workspace.chart_tabs.insert(1, self.chart, text="True values", state="hidden")
-        workspace.chart_tabs.bind("<<NotebookTabChanged>>", lambda _: shown.repaint(), add="+")
         shown.painters.append(self._paint)
 
     def _charts(self) -> list[Chart]:

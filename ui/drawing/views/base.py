@@ -38,6 +38,10 @@ class WorldView:
         """The width that the picture would like, for a height of 1."""
         return 1.5
 
+    def margins(self, theme: Theme) -> tuple[int, int]:
+        """The width and the height that it takes besides, for labels and its key."""
+        return theme.size, 2 * theme.line
+
     def draw(self, sketch: Sketch, frame: AgentFrame, viewing: ViewState) -> None:
         """The frame may have no tables at all, and then only the world is drawn."""
         raise NotImplementedError

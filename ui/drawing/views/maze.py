@@ -48,6 +48,10 @@ class MazeView(WorldView):
             theme.line * (2 if any(self.world.rules.wind) else 1) + 2,
         )
 
+    def margins(self, theme: Theme) -> tuple[int, int]:
+        left, top, below = self._margins(theme)
+        return left + MARGIN, top + below
+
     def export_size(self, theme: Theme, longest: int) -> tuple[int, int]:
         rows, cols, (left, top, below) = self.world.rows, self.world.cols, self._margins(theme)
         cell = max(3, min(140, longest * 3 // 2 // cols, longest // rows))
