@@ -10,6 +10,7 @@ from worlds.slots import Slots
 
 
 def test_rewinding_by_key_and_by_timeline(ui):
+    ui.app.workspace.open_charts()
     ui.press("g")
     screens = {37: (ui.table_on_screen(), ui.text_of(ui.app.workspace.step_panel), ui.text_of(ui.app.workspace.curve))}
     ui.press("t")

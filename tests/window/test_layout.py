@@ -87,7 +87,7 @@ def missing(ui):
     for widget in (*pictures, followed.tables, *sliders, workspace.chart_tabs, ui.app.transport.timeline):
         if not (widget.winfo_viewable() and widget.winfo_width() > 30 and widget.winfo_height() > 10):
             yield f"{widget} is gone"
-    if followed.tables.layout.capacity < min(3, len(agent.world.states)):
+    if len(followed.tables.rows) < min(3, len(agent.standing.met or agent.world.states) - 1):
         yield "the tables have too few rows"
     if any(picture.winfo_height() < 60 for picture in pictures):
         yield "the pictures are too small"

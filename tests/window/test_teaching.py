@@ -241,7 +241,9 @@ def test_a_run_that_no_longer_replays_shows_its_tables_and_can_be_run_again(ui, 
     monkeypatch.setattr(TraceTable, "fade", lambda self, factor: None)
     ui.app.files.open(path)
     ui.settle()
-    assert ui.table_on_screen() == stored and f"steps before {end:,} are unavailable" in ui.app.notice.text
+    on_show = ui.table_on_screen()  # the notice takes the room of some rows
+    assert len(on_show) > 5 and on_show.items() <= stored.items()
+    assert f"steps before {end:,} are unavailable" in ui.app.notice.text
     ui.press("Right")
     assert ui.frame.step == end + 1
     ui.click_banner(ui.app.notice, "Run it again")

@@ -43,7 +43,9 @@ class AgentPanels:
 
     def __init__(self, parent: tk.Misc, view: View) -> None:
         self.caption, self.owner = Caption(parent, "center"), Caption(parent, "w")
-        self.world_panel = WorldPanel(parent, view)
+        self.holder = ttk.Frame(parent)
+        self.world_panel = WorldPanel(self.holder, view)
+        self.world_panel.pack(fill="both", expand=True)
         self.tables = TablePanel(parent, view)
         self.world_panel.bind("<Motion>", lambda _: self._bring_row_into_view(), add="+")
 
@@ -52,7 +54,7 @@ class AgentPanels:
             self.tables.keep_in_view(spot)
 
     def place(self, world_panel: Box | None, tables: Box | None) -> None:
-        put(self.world_panel, world_panel)
+        put(self.holder, world_panel)
         put(self.tables.frame, tables)
 
     def take(self, agent: AgentFrame) -> None:

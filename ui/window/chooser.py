@@ -25,6 +25,7 @@ from ui.panels.toolbar import Toolbar
 from ui.window.commands import Command, Commands
 from ui.window.events import Then
 from ui.window.forms import Field, Form
+from ui.window.line_up import LineUp
 from ui.window.messages import Messages
 from ui.window.session import Session
 from ui.window.shown import Shown
@@ -61,6 +62,7 @@ class SetupChooser:
             Command("arms", "Choose the arms…", self.ask_arms, "Edit", enabled=lambda: self.slots),
             Command("reset", "Reset", lambda: self.restart(self.current()), "Run", ["Mod-r"]),
         )
+        self.line_up = LineUp(self)
         shown.painters.append(self._paint)
 
     @property

@@ -5,6 +5,7 @@ from functools import partial
 
 import ttkbootstrap as ttk
 
+from agents.learners.base import Learner
 from training.analysis.frames import Frame
 from ui.panels.choice import Group, GroupedChoice
 from ui.panels.toolbar import Toolbar
@@ -72,7 +73,8 @@ class Driving:
         self.playing.set_driving(not self.playing.driving)
         steers = set(ARROW_KEYS) <= set(self.shown.agent.world.actions)
         how = "The arrow keys steer." if steers else "Click an action, or press its key."
-        self.messages.say(f"{how} Backspace steps back." if self.playing.driving else "")
+        more = " R replays your path under other agents." if issubclass(self.shown.agent.algorithm, Learner) else ""
+        self.messages.say(f"{how} Backspace steps back.{more}" if self.playing.driving else "")
 
     def _paint(self, frame: Frame) -> None:
         world, offered = frame.agents[0].world, self.offered()
