@@ -134,6 +134,8 @@ def test_cards_set_the_panels_layers_and_views_and_mark_a_choice(ui, tmp_path):
     assert (ui.frame.step, ui.app.forward_view.index, ui.app.forward_view.panel.winfo_viewable()) == (6, 1, True)
     ui.press("k")
     assert (ui.frame.step, ui.app.forward_view.active) == (0, False)
+    open_cards(ui, tmp_path, 'world = "dyna-maze"\nstart = 3000\npoint = { cell = [5, 8] }')
+    assert 5 * 9 + 8 in ui.app.workspace.agents[0].tables.rows and len(ui.app.spotlight.rings.boxes) == 2
     ui.choose(ui.app.chooser.world_box, "cliff")
     assert not card.text and ui.app.workspace.step_panel.winfo_viewable()
 

@@ -3,6 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
+from training.analysis.frames import Frame
 from training.formats.card import Target
 from ui.drawing.views.maze import MazeView
 from ui.drawing.viewstate import Spot
@@ -22,14 +23,25 @@ class Spotlight:
         self.rings = Rings(self.root)
         self.targets: list[Target] = []
         self._is_due = False
-        shown.painters.append(self._place_soon)
+        self._frame: Frame | None = None  # for which the tables have been given their rows
+        shown.painters += [self._keep_rows_in_view, self._place_soon]
         # A panel can be resized, dragged or scrolled without a new frame.
         for event in ("<Configure>", "<B1-Motion>", "<ButtonRelease>", "<MouseWheel>", "<KeyRelease>"):
             self.root.bind(event, self._place_soon, add="+")
 
     def point_at(self, targets: list[Target]) -> None:
-        self.targets = targets
+        self.targets, self._frame = targets, None
         self.shown.repaint()
+
+    def _keep_rows_in_view(self, frame: Frame) -> None:
+        """Once for each frame, so that a table can still be scrolled while the run is paused."""
+        if frame is self._frame:
+            return
+        self._frame = frame
+        for side, (panels, agent) in enumerate(zip(self.workspace.agents, frame.agents)):
+            for target in self.targets:
+                if target.state is not None and target.state < agent.world.size and target.side in (None, side):
+                    panels.tables.keep_in_view(Spot(target.state, target.action))
 
     def _place_soon(self, _: object) -> None:
         """Once the panels are laid out and drawn."""
