@@ -7,6 +7,7 @@ import pytest
 import ttkbootstrap as ttk
 from test_four_agents import side_by_side
 
+from agents.facts import Move
 from ui.panels.canvas import SketchCanvas
 from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM
 
@@ -20,7 +21,8 @@ LOOKS = [
     ((1024, 736), 1.25, True),
     ((1366, 736), LARGEST_ZOOM, False),
 ]
-if os.environ.get("LAYOUT_SWEEP") == "long":
+IS_LONG = os.environ.get("LAYOUT_SWEEP") == "long"
+if IS_LONG:
     SIZES = [(860, 560), (860, 736), (1024, 736), (1366, 560), (1366, 736), (1920, 1050)]
     LOOKS = list(product(SIZES, (SMALLEST_ZOOM, 1, 1.25, LARGEST_ZOOM), (False, True)))
     SCENES += [
@@ -75,7 +77,7 @@ def clipped(ui):
         if overlap(box_of(one), box_of(other)):
             yield f"{one} lies on {other}"
     for tabs, end in ((workspace.step_tabs, workspace.corner.winfo_x()), (workspace.chart_tabs, None)):
-        if tabs.identify((end or tabs.winfo_width()) - 2, 10):
+        if tabs.winfo_viewable() and tabs.identify((end or tabs.winfo_width()) - 2, 10):
             yield f"the tabs of {tabs} are cut"
 
 
@@ -113,7 +115,12 @@ def test_nothing_is_clipped_or_gone_at_any_size(open_window, world, agents):
         else:
             ui.app.notice.hide()
         resize(ui, *size)
-        if found := [*clipped(ui), *missing(ui)]:
+        found = [*clipped(ui), *missing(ui)]
+        if IS_LONG and ui.app.commands.all["forward view"].enabled():
+            ui.press("f")
+            found += clipped(ui)
+            ui.press("f")
+        if found:
             faults[size, zoom, has_card] = found
     assert not faults, "\n".join(map(str, faults.items()))
 
@@ -162,3 +169,16 @@ def test_larger_text_stops_at_what_the_window_holds_and_comes_back_with_the_room
     assert ui.app.view.theme.size < large and "as large as this window can hold" in ui.app.status.message
     resize(ui, 1366, 736)
     assert ui.app.view.theme.size == large
+
+
+def test_an_action_whose_button_has_no_room_is_in_the_bars_menu(open_window):
+    rows = [f"here,a long action no. {number},end,1,{number}" for number in range(9)]
+    ui = open_window(world="\n".join(["state,action,next,probability,reward", *rows]))
+    ui.press("d")
+    resize(ui, 860, 560)
+    assert not list(clipped(ui))
+    bar = ui.app.driving.bar
+    bar.fill_menu()
+    bar.menu.invoke("end")
+    ui.settle()
+    assert ui.agent.record.first(Move).r == 8

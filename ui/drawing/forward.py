@@ -59,7 +59,7 @@ class ForwardDrawing:
         count = len(self.visit)
         spare = max(0.0, sketch.height - foot - top - (count + 2.6) * theme.line)
         self.row_height = theme.line + min(int(spare / count), theme.line * 3 // 4)
-        top += min(spare - count * (self.row_height - theme.line), 6 * theme.line)
+        top += min(spare - count * (self.row_height - theme.line), min(6, count - 1) * theme.line)
         self.visits = draw_path(
             sketch, self.world, episode, self.index, self.visit, self.weights, (0, 2, sketch.width, top)
         )

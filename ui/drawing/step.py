@@ -40,7 +40,8 @@ class StepNeeds(NamedTuple):
 
     @property
     def least_width(self) -> float:
-        return 0.76 * self.width
+        """The longest lines are then set in smaller text, or have their numbers beneath them."""
+        return min(0.76 * self.width, 30 * self.size)
 
     def story_height(self, width: float) -> float:
         room = (width - 2 * PAD) / self.size

@@ -223,9 +223,11 @@ class Parts:
     def _tables(self, name: str) -> Leaf | None:
         agents, theme = self.needs.agents, self.theme
         width = max(self._between(agent.least_tables, agent.tables) for agent in agents)
-        rows = min(max(agent.rows for agent in agents), self._between(3, 10 if self.count == 1 else 6))
+        most = max(agent.rows for agent in agents)
+        rows = min(most, self._between(3, 10 if self.count == 1 else 6))
+        stretch = 3 if rows < most else 0.2  # once every row is in view, more room is of little use
         height = 2 * theme.line + max(2, rows) * round(1.75 * theme.size) + 2
-        return Leaf(name, min(width, self.width), lambda _: height, 3) if self.needs.tables else None
+        return Leaf(name, min(width, self.width), lambda _: height, stretch) if self.needs.tables else None
 
     def _sliders(self) -> Part | None:
         count, theme = self.needs.sliders, self.theme

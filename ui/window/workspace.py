@@ -170,7 +170,7 @@ class Workspace(ttk.Frame):
             step_edges=self.step_panel.bar.winfo_reqwidth() + 4,
             step_tabs=in_a_row([*_titles(self.step_tabs), *buttons]),
             chart_tabs=in_a_row(_titles(self.chart_tabs)) if "charts" in shown else 0,
-            charts_open=self.charts_open,
+            charts_open=self.charts_open or not shown & {"tables", "step"},  # no other panel needs their room
             charts_asked_for=self._charts_asked_for,
             sliders=self._most_sliders() if "sliders" in shown else 0,
             slider_height=max(line + 7, round(23 * self.root.density)),
