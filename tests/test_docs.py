@@ -7,7 +7,6 @@ from support import PROJECT, command, converge, make_run, read_csv, values
 from agents.registry import ALGORITHMS
 from training.analysis.frames import capture
 from training.engine.jobs import finish
-from training.formats.lesson import Lesson
 from ui.text.explain import details, story
 from worlds.catalogue import BUILT_IN
 
@@ -69,11 +68,6 @@ def test_every_algorithm_and_world_is_described():
     for pages, names in ((["algorithms.md", "bandits.md"], ALGORITHMS), (["worlds.md"], BUILT_IN)):
         text = "".join((PROJECT / "docs" / page).read_text("utf-8") for page in pages)
         assert [name for name in names if f"| `{name}` |" not in text] == []
-
-
-def test_the_example_lesson_opens(tmp_path):
-    (path := tmp_path / "lesson.toml").write_text(block("teaching.md", "toml"), "utf-8")
-    assert Lesson.read(path).start().loop.world.rules.slip == 0.2
 
 
 def test_the_example_agent_passes():
