@@ -1,6 +1,6 @@
 """Drawings use the room that they are given."""
 
-from sketches import blank, marks, texts
+from sketches import blank, marks, text_mark, texts
 from support import make_run
 
 from training.analysis.episode import EpisodeSteps
@@ -8,6 +8,7 @@ from training.analysis.frames import capture
 from training.engine.jobs import finish
 from ui.drawing.forward import ForwardDrawing, visit_of
 from ui.drawing.rows import all_rows
+from ui.drawing.step import StepDrawing
 from ui.drawing.tables import TableDrawing, TableLayout
 from ui.drawing.viewstate import ViewState, touched
 
@@ -39,3 +40,14 @@ def test_the_forward_view_of_a_short_episode_fills_its_panel():
     agent = capture(run).agents[0]
     ForwardDrawing(sketch, agent, 6, visit_of(agent, 6), None).draw(lambda count, capacity: range(min(count, capacity)))
     assert 0.85 * sketch.height < marks(sketch, "text")[-1].y < sketch.height - sketch.theme.size
+
+
+def test_a_line_with_long_numbers_keeps_its_size_and_its_second_row():
+    long_lines, places = [], []
+    for steps in (200, 37):  # the first has the longer numbers
+        agent, sketch = capture(make_run(steps=steps)).agents[0], blank(400, 330)
+        StepDrawing(sketch, agent, long_lines, False, None).draw(lambda count, capacity, _: range(min(count, capacity)))
+        lines = [text_mark(sketch, line.code) for line in agent.algorithm.pseudocode]
+        assert min(line.style[2] for line in lines) >= sketch.theme.small
+        places.append([line.y for line in lines])
+    assert long_lines and places[0] == places[1]

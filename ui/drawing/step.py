@@ -1,6 +1,6 @@
 """The step on show: what happened and its formula, and then the whole pseudocode with each line's numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ SMALLEST_SIZE = 8
 MOST_LINES = 14  # that room is made for; longer pseudocode scrolls
 # In sizes of the text: the usual lengths of a sentence, a formula and a line's numbers.
 SENTENCE, FORMULA, NUMBERS = 46, 34, 17
-LEADING, LEAST_ROW, ROOMY_ROW = 1.35, 1.2, 1.7
+LEADING, LEAST_ROW, ROOMY_ROW = 1.35, 1.2, 1.9
 STORY_SHARE = 0.42  # of the width, where the story stands beside the pseudocode
 
 
@@ -70,12 +70,16 @@ class Passage(NamedTuple):
 
 
 class StepDrawing:
-    """`owner` is the agent's name in its colour, where there are several agents."""
+    """`owner` is the agent's name in its colour, where there are several agents.
+
+    `long_lines` gathers, from step to step, the lines that have needed a second row, so that the rest stay in place.
+    """
 
     def __init__(
-        self, sketch: Sketch, agent: AgentFrame, needs: StepNeeds, waiting: bool = False, owner: Passage | None = None
+        self, sketch: Sketch, agent: AgentFrame, long_lines: list[str], waiting: bool, owner: Passage | None
     ) -> None:
-        self.sketch, self.agent, self.needs, self.waiting, self.owner = sketch, agent, needs, waiting, owner
+        self.sketch, self.agent, self.long_lines, self.waiting, self.owner = sketch, agent, long_lines, waiting, owner
+        self.needs = StepNeeds.of([agent], sketch.theme, bool(owner))
         self.theme, self.colours, self.record = sketch.theme, sketch.colours, agent.record
         self.lines = agent.algorithm.pseudocode_for(agent.settings)
 
@@ -141,27 +145,34 @@ class StepDrawing:
     def _pseudocode(self, left: float, top: float, rows_in_view: Callable[[int, int, int | None], range]) -> None:
         sketch, theme, record, lines = self.sketch, self.theme, self.record, self.lines
         ran, keys = record.latest if record else {}, [line.key for line in lines]
+        numbers = {key: numbers_of(entry, record.world) for key, entry in ran.items() if key in keys} if record else {}
         current = record.shown[-1].line.key if record and record.paused_at is not None and record.shown else None
-        width, room = sketch.width - left - 2 * PAD, sketch.height - top - 2
-        row = max(LEAST_ROW * SMALLEST_SIZE, room / max(1, min(len(lines), MOST_LINES)))
-        # A panel that is narrow and tall has each line's numbers beneath it.
-        beneath = sketch.width - left < self.needs.width and row >= 2 * LEAST_ROW * theme.size
-        row = min(row, (2.8 if beneath else ROOMY_ROW) * theme.size)
-        size, x = min(theme.size, round(row / LEAST_ROW)), left + PAD
-        in_view = rows_in_view(
-            len(lines), max(1, int(room / row + 0.01)), keys.index(current) if current in keys else None
-        )
-        for place, index in enumerate(in_view):
-            line, y = lines[index], round(top + (place + 0.5) * row)
+        x, width, room = left + PAD, sketch.width - left - 2 * PAD, sketch.height - top - 2
+        wrapped = self._wrap(numbers, width, int(room / (LEAST_ROW * theme.small)) - len(lines))
+        row = room / max(1, min(len(lines), MOST_LINES) + len(wrapped))
+        row = min(max(LEAST_ROW * SMALLEST_SIZE, row), ROOMY_ROW * theme.size)
+        size, capacity = min(theme.size, round(row / LEAST_ROW)), int(room / row + 0.01) - len(wrapped)
+        for index in rows_in_view(len(lines), max(1, capacity), keys.index(current) if current in keys else None):
+            line, y = lines[index], round(top + row / 2)
+            own, height = numbers.get(line.key, ""), 2 * row if line.key in wrapped else row
             if line.key == current:
-                sketch.rectangle(0, (left + 2, y - row / 2, sketch.width, y + row / 2), self.colours.lit)
+                sketch.rectangle(0, (left + 2, top, sketch.width, top + height), self.colours.lit)
             ink = self.colours.ink if line.key in ran else self.colours.faint
-            numbers = numbers_of(ran[line.key], record.world) if record and line.key in ran else ""
-            if beneath:
-                self._text(1, x, y - 0.6 * size, line.code, ink, size, width)
-                self._text(2, x + 2 * size, y + 0.6 * size, numbers, self.colours.accent, size, width - 2 * size)
+            if line.key in wrapped:
+                self._text(1, x, y, line.code, ink, size, width)
+                self._text(2, x + 2 * size, round(y + 0.9 * row), own, self.colours.accent, size, width - 2 * size)
             else:
-                self._line(x, y, line.code, ink, numbers, size, width)
+                self._line(x, y, line.code, ink, own, size, width)
+            top += height
+
+    def _wrap(self, numbers: Mapping[str, str], width: float, spare_rows: int) -> list[str]:
+        """The lines whose numbers go beneath them, since the two would be too small side by side."""
+        theme, long_lines = self.theme, self.long_lines
+        for line in self.lines:
+            is_new = line.key in numbers and line.key not in long_lines
+            if is_new and theme.measure(line.code + numbers[line.key], theme.small, False) > width - 2 * PAD:
+                long_lines.append(line.key)
+        return long_lines[: max(0, spare_rows)]
 
     def _line(self, x: float, y: float, code: str, ink: str, numbers: str, size: int, width: float) -> None:
         """The numbers stand in a column. Long ones move left as far as the code lets them, and then both shrink."""

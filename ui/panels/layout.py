@@ -17,6 +17,7 @@ from ui.panels.packing import Boxes, Leaf, Part, fits, row, stack
 
 # Of the workspace, for all the pictures together. On a projector, the share for several is a third of the screen.
 SHARE_FOR_ONE, SHARE_FOR_SEVERAL, LEAST_SHARE = 0.27, 0.42, 0.13
+SHARE_IF_NARROW, NARROW = 0.185, 80  # for one picture in a workspace of fewer sizes of the text across than this
 COMFORTS = (1.0, 0.6, 0.3)  # from 1, where each panel has what it would like, down toward 0, where it has its least
 SMALLEST_TEXT = 8
 BEYOND_THEIR_SHARE = 1.02  # how far the pictures may grow while another panel is short of room
@@ -134,7 +135,8 @@ class Search:
     def __init__(self, needs: Needs, theme: Theme, width: float, height: float) -> None:
         self.needs, self.theme, self.width, self.height = needs, theme, width, height
         self.count, self.aspect = len(needs.agents), needs.agents[0].aspect
-        self.full_height = self._height_for(SHARE_FOR_ONE if self.count == 1 else SHARE_FOR_SEVERAL)
+        for_one = SHARE_IF_NARROW if width < NARROW * theme.size else SHARE_FOR_ONE
+        self.full_height = self._height_for(for_one if self.count == 1 else SHARE_FOR_SEVERAL)
 
     def _height_for(self, share: float) -> float:
         return sqrt(share * self.width * self.height / self.count / self.aspect)
@@ -144,7 +146,8 @@ class Search:
         return self._eased(tight) if tight else None
 
     def best(self, least_share: float) -> Layout | None:
-        least = min(self._height_for(least_share), 0.45 * self.width / self.aspect, 3.5 * least_share * self.height)
+        widest = (0.25 if self.needs.guest else 0.45) * self.width  # that a long, low world may insist on
+        least = min(self._height_for(least_share), widest / self.aspect, 3.5 * least_share * self.height)
         tight = self._largest(0, least)
         return self._eased(tight) if tight else None
 
@@ -225,7 +228,7 @@ class Parts:
         width = max(self._between(agent.least_tables, agent.tables) for agent in agents)
         most = max(agent.rows for agent in agents)
         rows = min(most, self._between(3, 10 if self.count == 1 else 6))
-        stretch = 3 if rows < most else 0.2  # once every row is in view, more room is of little use
+        stretch = min(3, 0.2 + (most - rows) / 3)  # once every row is in view, more room is of little use
         height = 2 * theme.line + max(2, rows) * round(1.75 * theme.size) + 2
         return Leaf(name, min(width, self.width), lambda _: height, stretch) if self.needs.tables else None
 

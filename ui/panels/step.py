@@ -4,7 +4,7 @@ import tkinter as tk
 
 from training.analysis.frames import AgentFrame
 from ui.drawing.sketch import Sketch
-from ui.drawing.step import Passage, StepDrawing, StepNeeds
+from ui.drawing.step import Passage, StepDrawing
 from ui.panels.canvas import View
 from ui.panels.scrolling import Scrolling
 
@@ -15,6 +15,8 @@ class StepPanel(Scrolling):
         self.agent: AgentFrame | None = None
         self.waiting = False
         self.owner: Passage | None = None
+        self._look: object = None
+        self._long_lines: list[str] = []
 
     def show(self, agent: AgentFrame, waiting: bool = False, owner: Passage | None = None) -> None:
         self.agent, self.waiting, self.owner = agent, waiting, owner
@@ -22,5 +24,6 @@ class StepPanel(Scrolling):
 
     def paint(self, sketch: Sketch) -> None:
         if self.agent:
-            needs = StepNeeds.of([self.agent], sketch.theme, bool(self.owner))
-            StepDrawing(sketch, self.agent, needs, self.waiting, self.owner).draw(self.rows_in_view)
+            if (look := (self.agent.algorithm, sketch.width, sketch.theme.size)) != self._look:
+                self._look, self._long_lines = look, []
+            StepDrawing(sketch, self.agent, self._long_lines, self.waiting, self.owner).draw(self.rows_in_view)
