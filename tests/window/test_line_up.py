@@ -1,5 +1,7 @@
 import numpy as np
 
+from ui.drawing.viewstate import Spot
+
 
 def names(ui):
     return [agent.algorithm.name for agent in ui.frame.agents]
@@ -29,3 +31,12 @@ def test_agents_are_added_up_to_four_and_removed(ui):
     assert names(ui) == ["sarsa-lambda", "value-iteration", "dyna-q"]
     ui.press("Right", "Right", "o", "o", "r")
     assert (names(ui), ui.frame.setup.same_moves, ui.frame.step) == (["dyna-q", "sarsa-lambda"], True, 2)
+
+
+def test_tables_that_were_out_of_sight_forget_a_row_of_the_world_before(ui):
+    ui.app.display.toggle_panel("tables")
+    ui.app.workspace.agents[0].tables.keep_in_view(Spot(15))
+    ui.choose(ui.app.chooser.world_box, "slot machines")
+    ui.app.display.toggle_panel("tables")
+    ui.settle()
+    assert len(ui.table_on_screen()) == 10

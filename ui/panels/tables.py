@@ -40,6 +40,8 @@ class TablePanel(Scrolling):
     def take(self, agent: AgentFrame, sheets: Sequence[Sheet]) -> None:
         if not self.agent or self.agent.record is not agent.record:
             self._step, self._is_new = touched(agent.record), True
+        if self.agent and self.agent.world is not agent.world:
+            self._wanted = None  # it is still set if the tables have been out of sight
         self.agent, self.sheets = agent, sheets
 
     def keep_in_view(self, spot: Spot) -> None:
