@@ -23,6 +23,12 @@ def sequence_of(key):
     return f"<{'-'.join([*held, 'Key', name])}>"
 
 
+def as_written(sheet, number):
+    if sheet.table.role == "counts":
+        return None
+    return short_trace(number) if isinstance(sheet, Traces) else short(number)
+
+
 def entries_of(choice):
     """Label → its menu and its place there, through all the submenus."""
 
@@ -216,9 +222,8 @@ class Driver:
                 assert world.size == 1 or "…" in name or name.startswith(world.label(s))
                 actions = world.actions_of(s) if a is None else [a]
                 expected = [
-                    (short_trace if isinstance(sheet, Traces) else short)(sheet.at(s, b))
+                    as_written(sheet, sheet.at(s, b))
                     for sheet in sheets
                     for b in (actions if sheet.table.by == "pair" else [None])
-                    if sheet.table.role != "counts"
                 ]
-                assert cells[: len(expected)] == expected
+                assert len(cells) >= len(expected) and all(text in (None, cell) for cell, text in zip(cells, expected))
