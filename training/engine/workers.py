@@ -6,8 +6,8 @@ import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from multiprocessing import parent_process, resource_tracker
-from multiprocessing.context import SpawnContext, SpawnProcess
+from multiprocessing import get_all_start_methods, get_context, parent_process, resource_tracker
+from multiprocessing.context import BaseContext, SpawnContext, SpawnProcess
 from threading import Lock, Thread
 from typing import Any
 
@@ -19,14 +19,15 @@ _environment_lock = Lock()
 
 
 @contextmanager
-def _child_environment() -> Iterator[None]:
+def _child_environment(**more: str) -> Iterator[None]:
     with _environment_lock:
-        before = {name: os.environ[name] for name in ENVIRONMENT if name in os.environ}
-        os.environ.update(ENVIRONMENT)
+        wanted = ENVIRONMENT | more
+        before = {name: os.environ[name] for name in wanted if name in os.environ}
+        os.environ.update(wanted)
         try:
             yield
         finally:
-            for name in ENVIRONMENT:
+            for name in wanted:
                 del os.environ[name]
             os.environ.update(before)
 
@@ -48,6 +49,18 @@ class WorkerContext(SpawnContext):
         if sys.platform != "win32":
             with _child_environment():
                 resource_tracker.ensure_running()
+
+
+def forking_context(modules: list[str]) -> BaseContext:
+    """For many short-lived children. Each is a fork of one process that has imported these, where the system can."""
+    if "forkserver" not in get_all_start_methods() or getattr(sys, "frozen", False):
+        return WorkerContext()
+    from multiprocessing import forkserver
+
+    forkserver.set_forkserver_preload(modules)
+    with _child_environment(PYTHONPATH=os.pathsep.join(filter(None, sys.path))):  # or it would not find ours
+        forkserver.ensure_running()
+    return get_context("forkserver")
 
 
 def die_with(lifeline: Any) -> None:
