@@ -108,4 +108,4 @@ def test_the_optimal_policy_walks_the_shortest_way():
 
 def test_a_check_against_a_predictor_is_refused_with_its_reason(capsys):
     assert command("check", PROJECT / "examples" / "pandas_agent.py", "--against", "td") == 2
-    assert "td learns V" in capsys.readouterr().err
+    assert "one Q table, which td does not" in capsys.readouterr().err

@@ -46,7 +46,7 @@ def test_each_command_clears_the_last_ones_results_and_nothing_else(tmp_path):
         ),
         (PAIR, "first second .tracemaze-results"),
         (["bandit", "--runs", 1, "--steps", 2], "bandit.csv bandit.png"),
-        (CHECK, "check.txt"),
+        (CHECK, "check.txt grades.csv"),
         (["solve"], "q.csv v.csv"),
     ]:
         assert command(*words, "--out", out) == 0

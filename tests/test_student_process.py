@@ -20,8 +20,14 @@ def test_their_modules_win_over_ours(tmp_path):
     names = ["agents", "training", "ui", "worlds", "main", "statistics"]
     for name in names:
         (tmp_path / f"{name}.py").write_text(f"WHOSE = 'my {name}'")
-    checks = "".join(f"import {n}\nfrom {n} import WHOSE\nassert {n}.WHOSE == WHOSE == 'my {n}'\n" for n in names)
-    assert played(started(load_agent(write(tmp_path, checks + ON_OUR_BASE))), 5)[0]
+    checks = "".join(f"import {n}\nfrom {n} import WHOSE as of_{n}\n" for n in names)
+    learning = "".join(f"        assert {n}.WHOSE == of_{n} == 'my {n}'\n" for n in names) + "        self.mark"
+    assert played(started(load_agent(write(tmp_path, checks + ON_OUR_BASE, "        self.mark", learning))), 5)[0]
+
+
+def test_a_relative_import_finds_the_file_beside(tmp_path):
+    (tmp_path / "base.py").write_text(DICT)
+    assert load_agent(write(tmp_path, "from .base import Agent\nclass Mine(Agent):\n    pass")).title == "Mine"
 
 
 def test_their_package_wins_over_ours(tmp_path):
@@ -47,7 +53,7 @@ def test_utf16_source_loads_and_its_lines_are_quoted(tmp_path):
 
 def test_printing_greek_through_a_narrow_pipe(tmp_path, monkeypatch, capfd):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
-    load_agent(write(tmp_path, "print('δ')" + DICT))
+    started(load_agent(write(tmp_path, DICT, "keep = True", "keep = not print('δ')"))).advance(1)
     assert "δ" in capfd.readouterr().out
 
 
@@ -61,7 +67,7 @@ def test_reloading_leaves_one_process_whoever_holds_the_old_agents(tmp_path):
 
 def test_a_child_stuck_in_c_dies_with_its_parent(tmp_path):
     # The sum prints from inside C, and then holds the GIL for a minute or so.
-    stuck = "import itertools, os\nsum(itertools.chain(map(os.write, [1], [b'stuck\\n']), range(3 * 10**9)))"
+    stuck = "import itertools, os\nAGENT = sum(itertools.chain(map(os.write, [1], [b'stuck\\n']), range(3 * 10**9)))"
     code = "import sys, pathlib, training.students.remote as r; r.load_agent(pathlib.Path(sys.argv[1]))"
     parent = subprocess.Popen(
         [sys.executable, "-c", code, write(tmp_path, stuck)],

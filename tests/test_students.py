@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from checks import checked_file
 from students import ARRAY, DICT, N_STEP, NUMBERED, ON_OUR_BASE, ONE_STEP, PANDAS, WATKINS, write
 from support import PROJECT, command, make_run, read_csv, view_of
 
@@ -10,14 +11,11 @@ from training.engine.breakpoints import Breakpoint
 from training.engine.fingerprints import fingerprint
 from training.engine.jobs import finish
 from training.formats.savefile import SavedRun, save_run
-from training.students import remote
-from training.students.check import check
 from training.students.faults import AgentError
-from training.students.remote import load_agent
 
 
 def checked(path, against="sarsa-lambda", **settings):
-    return finish(check(load_agent(path), against, settings))
+    return checked_file(path, against, **settings)
 
 
 RIGHT = {
@@ -44,52 +42,7 @@ RIGHT = {
 def test_right_agents_pass(tmp_path, style):
     source, against, trace = RIGHT[style]
     report = checked(write(tmp_path, source), against)
-    assert (report.step, report.choice_problems, report.reference.settings.get("trace")) == (None, [], trace)
-
-
-UPDATE, DECAY = (
-    "            Q[x][b] += self.alpha * delta * E[x, b]\n",
-    "            E[x, b] *= self.gamma * self.lam * keep\n",
-)
-GREEDY = "Q[s_][a_] == max(Q[s_])"
-# The opening is → ↑ ↑ ← → ← → → → ↓ ← → ↓: the goal on step 13, then a trap on step 14. Step 2 bumps into the wall, so
-# step 3 is the first to look ahead to a value other than 0, and step 5 is the first whose a′ is not the greedy one.
-WRONG = {
-    "not-cleared": (DICT, "sarsa-lambda", "self.eligibility_trace.clear()", "pass", 14),
-    "early-decay": (DICT, "sarsa-lambda", UPDATE + DECAY, DECAY + UPDATE, 1),
-    "no-gamma": (DICT, "sarsa-lambda", "self.gamma * self.lam", "self.lam", 1),
-    "one-pair": (DICT, "sarsa-lambda", "delta * E[x, b]", "delta * E[x, b] * ((x, b) == (s, a))", 2),
-    "own-error": (DICT, "sarsa-lambda", "delta * E[x, b]", "(target - Q[x][b]) * E[x, b]", 2),
-    "max": (DICT, "sarsa-lambda", "Q[s_][a_]", "max(Q[s_])", 4),
-    "not-max": (WATKINS, "q-lambda", "self.gamma * max(Q[s_])", "self.gamma * Q[s_][a_]", 4),
-    "past-the-end": (DICT, "sarsa-lambda", "target = r if", "target = r + self.gamma * min(Q[s]) if", 13),
-    "cut-on-a": (WATKINS, "q-lambda", GREEDY, "Q[s][a] == max(Q[s])", 3),
-    "cut-on-ties": (WATKINS, "q-lambda", GREEDY, "a_ == Q[s_].index(max(Q[s_]))", 3),
-    "no-cut": (WATKINS, "q-lambda", GREEDY, "True", 4),
-    "no-last-updates": (N_STEP, "n-step-sarsa", "(end or len(self.steps) == self.n)", "len(self.steps) == self.n", 13),
-    "wrong-sign": (DICT, "sarsa-lambda", "target - Q[s][a]", "Q[s][a] - target", 1),
-    "one-table": (PANDAS, "sarsa-lambda", "self.q_table.copy()", "self.q_table", 1),
-    "epsilon-reversed": (DICT, "sarsa-lambda", "> self.greedy", "< self.greedy", None),
-    "first-tie": (
-        DICT,
-        "sarsa-lambda",
-        "random.choice([a for a in range(4) if row[a] == max(row)])",
-        "row.index(max(row))",
-        None,
-    ),
-}
-
-
-@pytest.mark.parametrize("mistake", WRONG)
-def test_each_mistake_is_caught_at_its_step_and_named(tmp_path, mistake):
-    source, against, old, new, step = WRONG[mistake]
-    report = checked(write(tmp_path, source, old, new), against)
-    assert (report.passed, report.step, report.causes) == (False, step, [mistake])
-
-
-def test_a_mistake_outside_the_list_fails_without_a_name(tmp_path):
-    report = checked(write(tmp_path, DICT, "self.alpha * delta", "self.alpha * 1.001 * delta"))
-    assert (report.step, report.causes) == (1, [])
+    assert (report.passed, report.settings.get("trace")) == (True, trace)
 
 
 def test_the_command(tmp_path, capsys):
@@ -99,8 +52,8 @@ def test_the_command(tmp_path, capsys):
     assert command("check", path, "--trace", "replacing") == 1
     out = capsys.readouterr().out
     assert "at step 3" in out and "expected" in out and "δ ← r + γ·Q(s′,a′) − Q(s,a)" in out
-    assert command("check", path, "--against", "dyna-q") == 2
-    assert "its own random draws" in capsys.readouterr().err
+    assert command("check", path, "--against", "actor-critic") == 2
+    assert "cannot be checked" in capsys.readouterr().err
 
 
 def test_the_starter_fails_until_the_manuals_methods_are_put_in(tmp_path):
@@ -114,32 +67,35 @@ def test_the_starter_fails_until_the_manuals_methods_are_put_in(tmp_path):
 
 BROKEN = {
     "syntax": (DICT, "def begin_episode(self):", "def begin_episode(self)", "line 12.*\nSyntaxError"),
-    "no class": ("x = 1", "", "", "no class with the methods"),
-    "two classes": (DICT + DICT.replace("class Agent", "class Other"), "", "", "several agents: Agent, Other"),
     "exception": (DICT, "keep = True", "keep = 1 / 0", "mine.py, line 23: keep = 1 / 0\nZeroDivisionError"),
     "append": (
         PANDAS,
         "self.q_table.loc[state] = 0.0",
         "self.q_table = self.q_table.append(0)",
-        r"removed.*loc\[state\]",
+        r"removed.*\n  line 28: self.q_table = pd.concat",
     ),
-    "ix": (PANDAS, "q_table.loc[observation", "q_table.ix[observation", "removed. Write .loc"),
+    "ix": (
+        PANDAS,
+        "q_table.loc[observation",
+        "q_table.ix[observation",
+        r"line 13: row = self.q_table.loc\[observation, :\]",
+    ),
     "NaN": (DICT, "target - Q[s][a]", "float('nan')", r"NaN at state \(0, 0\)"),
     "exit": (DICT, "keep = True", "raise SystemExit", "line 23.*\n.*sys.exit"),
     "crash": (DICT, "keep = True", "import os; os._exit(3)", "ended without a word"),
     "endless": (DICT, "keep = True", "while True: keep = True", "line 23.*\n.*endless loop"),
     "action": (DICT, "return random.randrange(4)", "return 'up'", "must return 0, 1, 2 or 3"),
-    "no table": (DICT, "q_table", "values", "q_table must be.*missing"),
 }
 
 
 @pytest.mark.parametrize("fault", BROKEN)
-def test_broken_code_gets_its_line_and_cause(tmp_path, monkeypatch, fault):
+def test_broken_code_gets_its_line_and_cause(tmp_path, fault):
     source, old, new, message = BROKEN[fault]
     if fault == "endless":
-        monkeypatch.setitem(remote.Child.ask.__kwdefaults__, "seconds", 1)
-    with pytest.raises(AgentError, match=message):
-        checked(write(tmp_path, source, old, new))
+        source = source.replace("import random", "import random, training.students.finding as f; f.CALL_SECONDS = 1")
+        source = source.replace("self.steps = []", "self.steps = [f.__name__]")
+    report = checked(write(tmp_path, source, old, new))
+    assert report.verdict == "error" and re.search(message, report.problem or report.choices.detail), report
 
 
 @pytest.mark.parametrize("style", ["pandas", "dict", "array, decaying late", "on our base"])
@@ -214,7 +170,7 @@ def test_a_students_agent_diverges_as_ours_does_but_not_in_a_check(tmp_path, cap
     path = write(tmp_path, DICT)
     assert command("train", "--agent", path, "--gamma", 1, "--lambda", 1, "--alpha", 1, "--out", tmp_path) == 2
     assert "diverged" in capsys.readouterr().err and read_csv(tmp_path / "q.csv")
-    assert checked(path, alpha=1, gamma=1, **{"lambda": 1, "own-seeds": "kept"}).step is None
+    assert checked(path, alpha=1, gamma=1, **{"lambda": 1, "own-seeds": "kept"}).updates == "pass"
 
 
 def test_an_agent_that_hides_its_gamma_is_not_taken_to_diverge(tmp_path):

@@ -12,6 +12,7 @@ from training.engine.jobs import Progress, finish
 from training.formats.savefile import SavedRun
 from ui.window import autosave
 from ui.window.autosave import kept_runs
+from ui.window.check_report import Question
 from ui.window.session import DROPPED
 
 
@@ -126,7 +127,7 @@ def test_a_verdict_outlasts_the_painting_of_its_run(ui, tmp_path, monkeypatch):
     ui.settle()
     show_progress = ui.app.status.show_progress
     monkeypatch.setattr(ui.app.status, "show_progress", lambda *a: (ui.session.settle(), show_progress(*a)))
-    ui.app.student.check("sarsa-lambda")
+    ui.app.student.check(Question("sarsa-lambda"))
     ui.settle()
     assert ui.app.notice.text.startswith("FAIL")
 
@@ -134,7 +135,7 @@ def test_a_verdict_outlasts_the_painting_of_its_run(ui, tmp_path, monkeypatch):
 def test_after_a_pass_the_new_code_runs_and_the_banner_looks_different(ui, tmp_path):
     ui.app.student.load(path := write(tmp_path, DICT, "self.alpha * delta", "0 * delta"))
     ui.settle()
-    ui.app.student.check("sarsa-lambda")
+    ui.app.student.check(Question("sarsa-lambda"))
     ui.settle()
     failed = ui.app.style.lookup(ui.app.notice.label.cget("style"), "background")
     write(tmp_path, DICT)

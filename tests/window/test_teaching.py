@@ -205,7 +205,7 @@ def test_a_slow_agent_does_not_hold_up_the_window(ui, tmp_path, monkeypatch):
 def test_a_check_opens_the_first_wrong_step(ui, tmp_path, monkeypatch):
     load(ui, monkeypatch, write(tmp_path, DICT, "Q[s_][a_]", "max(Q[s_])"))
     ui.press("F7")
-    ui.fill()
+    ui.fill(against="sarsa-lambda")
     assert (ui.frame.step, "max Q(s′,·)" in ui.app.notice.text) == (4, True)
     assert ui.table_on_screen(0) != ui.table_on_screen(1)
     write(tmp_path, DICT)
@@ -214,7 +214,7 @@ def test_a_check_opens_the_first_wrong_step(ui, tmp_path, monkeypatch):
 
 
 def test_a_saved_run_asks_before_running_its_agent(ui, tmp_path, monkeypatch):
-    load(ui, monkeypatch, write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()"))
+    load(ui, monkeypatch, write(tmp_path, DICT + f"\n    open({str(tmp_path / 'ran')!r}, 'w').close()"))
     ui.press("Right")
     finish(save_run(ui.session.run, tmp_path / "run.tracemaze"))
     ui.choose(ui.app.chooser.agent_box, "Sarsa")

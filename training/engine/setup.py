@@ -38,7 +38,7 @@ def can_run(algorithm: type[Algorithm], world: World) -> bool:
 
 
 def is_agent_file(name: str) -> bool:
-    return name.lower().endswith(".py")
+    return name.lower().endswith((".py", ".ipynb"))
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ BEGINNINGS = {
     "curves.csv": rb"agent,[^\n]*(episode|step),\w+_mean,\w+_low,",
     "study.csv": rb"agent,[^\n]*_mean,\w+_low,\w+_high,runs\r?\n",
     **dict.fromkeys(("bandit.png", "curves.png", "heatmap.png", "figure.png"), OUR_PICTURE),
-    "check.txt": rb"(PASS|FAIL): [^\n]*\nSettings: ",
+    "grades.csv": rb"file,agent,against,updates,choices,first_wrong_step,cause,note\r?\n",
+    "check.txt": rb"(PASS|FAIL|ERROR|UNCHECKED): [^\n]*\nSettings: ",
 }
 # Gives the first line of each result that is not known in that way: a student's own table, or a file in a subfolder.
 INDEX = ".tracemaze-results"

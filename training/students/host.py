@@ -9,10 +9,9 @@ import time
 import traceback
 from collections import deque
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from threading import Thread, main_thread
-from types import ModuleType
 from typing import Any
 
 from agents.description import Value
@@ -21,14 +20,15 @@ from agents.learners.base import Learner
 from training.engine.record import WatchedTable, reporting
 from training.engine.sheets import as_array
 from training.engine.workers import die_with
-from training.students.adapter import Adapter, adapt
-from training.students.faults import describe, locate
+from training.students.adapter import Adapter
+from training.students.checking.report import Report, Request
+from training.students.faults import SeveralAgents, describe, locate
+from training.students.finding import Finder
 from training.students.foreign import DESCRIPTION
-from training.students.modules import MODULE, StudentModules
-from training.students.seeding import Seeder
 from training.students.state.keeper import StateKeeper
-from worlds.errors import InputError
 from worlds.finite import World
+
+MOST_MEMORY, LARGEST_FILE = 4 << 30, 100_000_000
 
 
 def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
@@ -37,25 +37,24 @@ def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe's own encoding has no δ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    os.environ["MPLBACKEND"] = "agg"  # so that plt.show() does not wait for anyone
     host = Host(pipe, path, source)
     Thread(target=host.watch_the_clock, daemon=True).start()
     host.answer()
 
 
-def _find_class(module: ModuleType) -> type[Learner]:
-    own = [c for c in vars(module).values() if isinstance(c, type) and c.__module__ == MODULE]
-    fit = {c for c in own if issubclass(c, Learner) or (hasattr(c, "choose_action") and hasattr(c, "learn"))}
-    leaves = [c for c in fit if not any(other is not c and issubclass(other, c) for other in fit)]
-    if isinstance(chosen := getattr(module, "AGENT", None), type):
-        leaves = [chosen]
-    if not leaves:
-        raise InputError("The file has no class with the methods choose_action and learn.")
-    if len(leaves) > 1:
-        names = sorted(c.__name__ for c in leaves)
-        raise InputError(
-            f"The file has several agents: {', '.join(names)}. Pick one with a last line: AGENT = {names[0]}"
-        )
-    return leaves[0] if issubclass(leaves[0], Learner) else adapt(leaves[0])
+def confine(scratch: Path) -> None:
+    """Against accidents, such as a flood of output or a list that grows for ever. It is no sandbox."""
+    os.chdir(scratch)
+    nowhere = os.open(os.devnull, os.O_WRONLY)
+    for stream in (1, 2):
+        os.dup2(nowhere, stream)
+    if sys.platform == "linux":
+        import resource
+
+        for kind, most in ((resource.RLIMIT_DATA, MOST_MEMORY), (resource.RLIMIT_FSIZE, LARGEST_FILE)):
+            with suppress(ValueError):  # the limit is already lower
+                resource.setrlimit(kind, (most, most))
 
 
 class Host:
@@ -66,7 +65,7 @@ class Host:
 
     def __init__(self, pipe: Any, path: Path, source: bytes) -> None:
         self.pipe, self.path, self.source = pipe, path, source
-        self.seeder, self.modules = Seeder(), StudentModules(path, source)
+        self.finder = Finder(path, source, self._allow)
         self.deadline: tuple[float, float] | None = None  # when the current request must be done, and its allowance
 
     def answer(self) -> None:
@@ -78,9 +77,11 @@ class Host:
                 os._exit(0)
             if request == "resume":
                 return
-            self.deadline = time.monotonic() + seconds, seconds
+            self._allow(seconds)
             try:
                 reply = pickle.dumps(("done", getattr(self, request)(*arguments)))
+            except SeveralAgents as error:
+                reply = pickle.dumps(("several", error.picks))
             except BaseException as error:
                 reply = pickle.dumps(("failed", describe(error, self.path, self.source)))
             self.deadline = None
@@ -91,14 +92,11 @@ class Host:
             time.sleep(0.1)
         frames = traceback.extract_stack(sys._current_frames()[main_thread().ident or 0])
         problem = f"It was still running after {deadline[1]:g} seconds, and was stopped. Is this an endless loop?"
-        if any(frame.name == "<module>" and frame.filename == str(self.path) for frame in frames):
-            problem += '\nCode that trains the agent belongs under: if __name__ == "__main__":'
         self.pipe.send(("stopped", f"{locate(list(frames), self.path, self.source)}\n{problem}"))
         os._exit(0)
 
-    def _load(self, seed: int, mixing: bool) -> type[Learner]:
-        self.seeder.start(seed, mixing)
-        return _find_class(self.modules.run())
+    def _allow(self, seconds: float) -> None:
+        self.deadline = time.monotonic() + seconds, seconds
 
     def _forward(self, key: str, /, *facts: Fact, **numbers: object) -> None:
         """Send a note to the parent, which may read the tables before the next line runs."""
@@ -110,24 +108,23 @@ class Host:
     # Requests
 
     def description(self) -> dict[str, Any]:
-        self.modules.forget()
-        learner = self._load(0, mixing=False)
+        learner = self.finder.learner(self.finder.only)
         described = {name: getattr(learner, name) for name in DESCRIPTION}
         return described | {
             "title": getattr(learner, "title", learner.__name__),
-            "fixed_settings": learner.on_trial().apparent_settings() if issubclass(learner, Adapter) else {},
+            "fixed_settings": learner.fixed_settings,
             "has_own_policy": learner.policy is not Learner.policy,
         }
 
     def create(self, world: World, settings: dict[str, Value], seed: int, mixing: bool) -> None:
-        if mixing:
-            self.modules.forget()
-        else:
-            self.description()  # runs saved with their own seeds kept had the files beside theirs loaded by this
-        learner = self._load(seed, mixing)
-        self.seeder.start(seed, mixing)
-        self.agent = learner.start_on(world, settings, seed)
-        self.keeper = StateKeeper(self.agent, self.modules)
+        self.agent = self.finder.create(self.finder.only, world, settings, seed, mixing)
+        self.keeper = StateKeeper(self.agent, self.finder.modules)
+
+    def examine(self, request: Request, scratch: Path) -> Report:
+        from training.students.checking.examination import examine
+
+        confine(scratch)
+        return examine(self.finder, request)
 
     def call(self, method: str, arguments: tuple[Any, ...], noting: bool) -> tuple[Any, str]:
         agent = self.agent
@@ -135,9 +132,6 @@ class Host:
             result = getattr(agent, method)(*arguments)
         self.keeper.flush_files()
         return result, agent.reason
-
-    def choices(self, s: int, count: int) -> list[int]:
-        return [self.agent.choose(s) for _ in range(count)]
 
     def read(self, attribute: str) -> Any:
         value = getattr(self.agent, attribute)

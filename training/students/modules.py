@@ -3,28 +3,38 @@
 import builtins
 import os
 import sys
-from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Mapping, Sequence
 from functools import cache
 from importlib import invalidate_caches
 from importlib.machinery import PathFinder, SourceFileLoader
 from pathlib import Path
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
+
+import webencodings
+
+from training.students.definitions import ON_FAILURE, compile_definitions, on_failure
+from training.students.reading.code import globals_in
+from training.students.reading.names import setup_role
 
 MODULE = "student_agent"
 FOLDER = "student_folder"  # the package that holds those of their modules whose names are taken
 PROJECT = Path(__file__).resolve().parents[2]
 NOT_THEIRS = [
     Path(os.__file__).resolve().parent,
-    *(PROJECT / package for package in ("agents", "training", "ui", "worlds")),
+    *(PROJECT / package for package in ("agents", "training", "ui", "worlds", "main.py")),
     *([PROJECT] if getattr(sys, "frozen", False) else []),
 ]
 
 
-def readable(source: bytes) -> bytes | str:
-    """Python reads every encoding by itself but UTF-16, which Notepad and PowerShell write."""
-    return source.decode("utf-16", "replace") if source.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else source
+def as_text(source: bytes) -> str:
+    """By its byte-order mark, else as UTF-8. Other bytes can only be in comments and strings, where they do no harm."""
+    return webencodings.decode(source, "utf-8", errors="replace")[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+@cache
+def _compiled(source: bytes, path: Path, imported: bool) -> CodeType:
+    return compile_definitions(as_text(source), path, imported)
 
 
 @cache
@@ -51,10 +61,15 @@ class StudentModules:
         self._real_import = builtins.__import__
         sys.dont_write_bytecode = True
         builtins.__import__ = self._import  # type: ignore[assignment]
-        to_code: Any = SourceFileLoader.source_to_code
-        SourceFileLoader.source_to_code = (  # type: ignore[method-assign]
-            lambda loader, data, *more, **named: to_code(loader, readable(data), *more, **named)
-        )
+        setattr(builtins, ON_FAILURE, on_failure)
+        get_code = SourceFileLoader.get_code
+
+        def definitions_only(loader: SourceFileLoader, name: str) -> CodeType | None:
+            if not is_theirs(loader.path):
+                return get_code(loader, name)
+            return _compiled(loader.get_data(loader.path), Path(loader.path), True)
+
+        SourceFileLoader.get_code = definitions_only  # type: ignore[method-assign, assignment]
 
     def loaded(self) -> dict[str, ModuleType]:
         found = {}
@@ -78,10 +93,13 @@ class StudentModules:
         sys.path[:] = [*self._path_before, str(self.path.parent)]
         invalidate_caches()
 
-    def run(self) -> ModuleType:
+    def run(self, env: object = None) -> ModuleType:
+        """`env` takes the place of the environment that the file would have made."""
         module = sys.modules[MODULE] = ModuleType(MODULE)
-        module.__file__ = str(self.path)
-        exec(compile(readable(self.source), str(self.path), "exec"), vars(module))
+        module.__file__, module.__package__ = str(self.path), FOLDER  # for `from . import helper`
+        code = _compiled(self.source, self.path, False)
+        vars(module).update({name: env for name in globals_in(code) if setup_role(name) == "env"})
+        exec(code, vars(module))
         return module
 
     def _import(

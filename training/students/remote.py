@@ -1,6 +1,7 @@
 """A learner that stands in for a student's agent, and passes each call to the process where that agent runs."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.process import BaseProcess
 from multiprocessing.util import Finalize
@@ -13,16 +14,14 @@ import numpy as np
 from agents.description import Note, Value
 from agents.state import Opaque, State
 from training.engine.workers import WorkerContext
-from training.students.faults import AgentError, any_of_numbers
+from training.students.faults import CALL_SECONDS, LOAD_SECONDS, AgentError, SeveralAgents, any_of_numbers
 from training.students.foreign import OWN_SEEDS, ForeignLearner
+from training.students.modules import as_text
+from training.students.notebook import read_source
 from training.students.stored import digest_of
 from worlds.finite import World
-from worlds.textfile import read_bytes
 
-CALL_SECONDS = 5.0
-LOAD_SECONDS = 15.0
 GRACE_SECONDS = 15.0  # for starting up, and for a child too stuck to report its own time-out
-MAX_BYTES = 1_000_000
 MOST_IDLE = 3  # a comparison goes round its agents, and starting a process takes longer than a short run
 
 
@@ -40,20 +39,34 @@ def _end(process: BaseProcess) -> None:
 class Child:
     """The process in which one version of a student's file runs."""
 
-    def __init__(self, path: Path, source: bytes) -> None:
-        context = WorkerContext()
+    def __init__(self, path: Path, source: bytes, context: Any = None) -> None:
+        context = context or WorkerContext()
         self.name, self.path, self.source = path.name, path, source
         self.pipe, their_pipe = context.Pipe()
         lifeline, self._our_end = context.Pipe(duplex=False)
         self.process = context.Process(target=_serve, args=(their_pipe, lifeline, path, source), daemon=True)
         self.process.start()
+        their_pipe.close()
+        lifeline.close()
         # With a priority, it also runs as this process ends, before multiprocessing would wait for a SIGTERM to work.
         self.stop = Finalize(self, _end, (self.process,), exitpriority=0)
 
+    def close(self) -> None:
+        """Of one that has been stopped, so that a class's worth of them does not use up the open files."""
+        for handle in (self.pipe, self._our_end, self.process):
+            handle.close()
+
     def ask(self, request: str, *arguments: Any, seconds: float = CALL_SECONDS, note: Note | None = None) -> Any:
-        try:
+        self.send(request, *arguments, seconds=seconds)
+        return self.answer(seconds + GRACE_SECONDS, note)
+
+    def send(self, request: str, *arguments: Any, seconds: float) -> None:
+        with suppress(OSError):  # `answer` then says that it has ended
             self.pipe.send((request, arguments, seconds))
-            while self.pipe.poll(seconds + GRACE_SECONDS):
+
+    def answer(self, patience: float, note: Note | None = None) -> Any:
+        try:
+            while self.pipe.poll(patience):
                 kind, reply = self.pipe.recv()
                 if kind == "done":
                     return reply
@@ -62,6 +75,8 @@ class Child:
                     note(key, *facts, **numbers)
                     self.pipe.send(("resume", (), 0))
                     continue
+                if kind == "several":
+                    raise SeveralAgents(reply)
                 if kind == "stopped":
                     self.stop()
                 raise AgentError(reply)
@@ -105,6 +120,10 @@ class AgentFile:
 
     def load(self) -> "type[RemoteLearner]":
         return load_agent(self.path, self.source)
+
+    def picking(self, pick: str) -> "AgentFile":
+        """With a last line that chooses one of its agents, so that a saved run holds the choice."""
+        return AgentFile(self.path, f"{as_text(self.source)}\nAGENT = {pick}\n".encode()) if pick else self
 
 
 class RemoteLearner(ForeignLearner):
@@ -221,7 +240,7 @@ class RemoteLearner(ForeignLearner):
 def load_agent(path: Path, source: bytes | None = None) -> type[RemoteLearner]:
     """Run a student's file, and make a learner that describes itself as their class does."""
     path = path.resolve()
-    source = read_bytes(path, MAX_BYTES) if source is None else source
+    source = read_source(path) if source is None else source
     child = Child(path, source)
     try:
         description = child.ask("description", seconds=LOAD_SECONDS)

@@ -22,7 +22,7 @@ COMMANDS = {
     "bandit": "many runs on a row of slot machines",
     "compare": "agents or settings, over many seeds",
     "figure": "one of the book's figures, or an experiment of your own",
-    "check": "hold your own agent against a built-in one",
+    "check": "hold your own agent, or a whole class's, against the right rule",
 }
 # Reversed, so that where two algorithms share a name, the first one's help is shown.
 SETTINGS = {s.name: s for algorithm in reversed(ALGORITHMS.values()) for s in algorithm.settings}
@@ -71,8 +71,10 @@ def parse(argv: list[str]) -> Namespace:
         parser.description = f"Without a command, opens the window. Each command has its own --help.\n\n{listed}"
         add("--version", action="version", version=f"TraceMaze {VERSION}")
         add("file", nargs="?", type=Path, help="a map, a saved run or a lesson to open")
-    if command in ("export", "check"):
-        add("file", type=Path, help="a .tracemaze file" if command == "export" else "the Python file with your agent")
+    if command == "export":
+        add("file", type=Path, help="a .tracemaze file")
+    if command == "check":
+        add("paths", nargs="+", type=Path, metavar="PATH", help="a Python file, a notebook, a folder or a zip")
     if command in (None, "train", "solve", "compare"):
         add("--world", help="a built-in world, a file with a map or a table, or gym:TASK (maze)")
     if command in (None, "train", "bandit"):
@@ -123,10 +125,16 @@ def parse(argv: list[str]) -> Namespace:
         add("name", nargs="?", help="a figure's name, such as 12.6, or a .toml file; without one, lists the figures")
         count("runs", "runs for each curve or point, in place of the file's", high=100_000)
         add("--allow-code", action="store_true", help="let the Python files that it names as agents run")
-    if command in ("compare", "figure"):
+    if command in ("compare", "figure", "check"):
         count("workers", "processes to use (one for each core)", high=256)
     if command == "check":
-        add("--against", default="sarsa-lambda", metavar="AGENT", help="the built-in agent (%(default)s)")
+        add(
+            "--against",
+            default="sarsa-lambda",
+            metavar="AGENT",
+            help="the algorithm, or auto for the one that fits best (%(default)s)",
+        )
+        add("--strict", action="store_true", help="do nothing for the student, such as clearing their traces")
     if command not in (None, "list"):
         add("--out", type=Path, metavar="DIR", help="write the result files to this folder")
     if command not in ("list", "export", "check", "figure"):

@@ -69,7 +69,9 @@ def _run(arguments: Namespace) -> int:
 
         list_all()
     elif command == "check":
-        return _check(arguments)
+        from ui.cli.check import check
+
+        return DONE if check(arguments) else DIFFERS
     elif command == "bandit":
         from ui.cli.bandit import bandit
 
@@ -87,19 +89,3 @@ def _run(arguments: Namespace) -> int:
 
         getattr(runs, command)(arguments)
     return DONE
-
-
-def _check(arguments: Namespace) -> int:
-    from training.formats.files import write_text
-    from training.students.check import check
-    from training.students.remote import load_agent
-    from ui.cli.common import out_folder, report_files, with_progress
-    from ui.text.verdict import verdict
-
-    with out_folder(arguments, ["check.txt"]) as out:
-        report = with_progress(check(load_agent(arguments.file), arguments.against, arguments.settings))
-        if out:
-            write_text(out.path("check.txt"), verdict(report) + "\n")
-    print(verdict(report))
-    report_files(out)
-    return DONE if report.passed else DIFFERS

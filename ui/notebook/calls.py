@@ -7,13 +7,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from keyword import iskeyword
 from threading import RLock
+from types import FunctionType
 
+from training.students.shipping import as_file
 from ui.cli.arguments import SETTINGS, parse
 from worlds.catalogue import parse_world
 from worlds.errors import InputError
 from worlds.finite import World
 
-SWITCHES = ("log-steps", "no-episodes", "allow-code")
+SWITCHES = ("log-steps", "no-episodes", "allow-code", "strict")
 FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)(?: (\d[\w.-]*\b|[a-z-]+))?")
 _one_call_at_a_time = RLock()
 
@@ -27,7 +29,7 @@ def arguments_of(command: str, keywords: Mapping[str, object], *positional: obje
     if isinstance(world, World):
         given["world"] = world.name
     words = [word for name, value in given.items() for word in _words(command, name, value)]
-    arguments = parse([command, *words, *(["--", *map(str, positional)] if positional else [])])
+    arguments = parse([command, *words, *(["--", *map(_text, positional)] if positional else [])])
     arguments.from_python = True
     if isinstance(world, World):
         arguments.world = world
@@ -50,7 +52,13 @@ def _words(command: str, name: str, value: object) -> list[str]:
 
 def _texts(value: object) -> list[str]:
     values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-    return [("yes" if one else "no") if isinstance(one, bool) else str(one) for one in values]
+    return [_text(one) for one in values]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, type | FunctionType):
+        return str(as_file(value))
+    return ("yes" if value else "no") if isinstance(value, bool) else str(value)
 
 
 def in_keywords(message: str) -> str:

@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+from training.students.grading import is_one_file
 from ui.cli import experiments, runs
 from ui.cli.bandit import bandit as run_bandits
+from ui.cli.check import graded
 from ui.cli.figure import run_figure
 from ui.notebook.calls import arguments_of, called_from_python
+from ui.notebook.checks import CheckResult, ClassResult
 from ui.notebook.experiments import ExperimentResult
 from ui.notebook.runs import RunResult, finished
 
@@ -62,3 +65,14 @@ def figure(name: str | Path, **flags: object) -> ExperimentResult:
     Keywords: runs, workers, allow_code, out.
     """
     return ExperimentResult(run_figure(arguments_of("figure", flags, name)))
+
+
+@called_from_python()
+def check(*agents: object, **flags: object) -> CheckResult | ClassResult:
+    """A class or a function, as in `check(MyAgent, against="sarsa")`; or files, notebooks, folders and zips.
+
+    Keywords: against (sarsa-lambda), strict, the settings, workers, out.
+    """
+    arguments = arguments_of("check", flags, *agents)
+    grades = graded(arguments)
+    return CheckResult(grades.reports[0]) if is_one_file(arguments.paths) else ClassResult(grades)

@@ -1,39 +1,37 @@
-"""Loading a student's agent, reloading it after an edit, and checking it against ours."""
+"""Loading a student's agent, reloading it after an edit, and checking it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog
 from typing import TYPE_CHECKING
 
-import ttkbootstrap as ttk
-
 from agents.description import Algorithm
-from agents.learners.base import Learner
-from agents.registry import ALGORITHMS, names_of
-from agents.settings import TRACE
 from training.analysis.frames import Frame
 from training.engine.jobs import Job, Progress
 from training.engine.playback import HistoryLost
 from training.engine.run import Run
 from training.engine.setup import AgentSpec, Setup
-from training.students.faults import AgentError
-from training.students.loading import find_agent
+from training.students.faults import AgentError, SeveralAgents
+from training.students.notebook import read_source
 from training.students.stored import is_stand_in
 from ui.drawing.viewstate import ViewState
 from ui.panels.banner import Choice
+from ui.window.check_report import Question, ReportView
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
 from ui.window.events import Then
-from ui.window.forms import Dialog, Field, Form
+from ui.window.forms import Dialog
 from ui.window.messages import Messages
 from ui.window.session import Session
 from ui.window.shown import Shown
 
 if TYPE_CHECKING:
-    from training.students.check import Report
+    from training.students.checking.report import Report
+    from training.students.grading import Grades
+    from training.students.remote import AgentFile
 
-ANY = "any"
+AGENT_FILES = [("Python file or notebook", ".py .ipynb")]
 NOT_LOADED = "not loaded"  # the kind of banner that says why a file could not be loaded
 
 
@@ -50,14 +48,18 @@ class Student:
         self.commands, self.shown, self.session = commands, shown, session
         self.chooser, self.messages, self.viewing = chooser, messages, viewing
         self.path: Path | None = None  # of the student's agent that was last on show, or last failed to load
-        self.against = ("sarsa-lambda", ANY)
+        self.question = Question()
+        self.picks: dict[Path, str] = {}  # which of a file's several agents is meant
         self.report: Report | None = None
+        self._reported: AgentFile | None = None  # the version of the file that the report is on
         self._checked: Setup | None = None  # of the run that shows the report
         self._before_check: Setup | None = None  # what that run took the place of
         commands.add(
             Command("load agent", "Load agent…", self.ask_file, "File", divider=True),
             Command("reload agent", "Reload agent", self.reload, "File", ["F6"], self._has_agent),
             Command("check agent", "Check agent…", self.ask_check, "File", ["F7"]),
+            Command("check zip", "From a zip, or from files…", self.ask_zip, "Class/Check homework"),
+            Command("check folder", "From a folder…", self.ask_folder, "Class/Check homework"),
         )
         messages.error_handlers.append(self._failed)
         shown.painters.append(self._paint)
@@ -87,17 +89,29 @@ class Student:
 
     def _not_loaded(self, path: Path, error: AgentError) -> None:
         self.path = path
-        self._failed(error, NOT_LOADED)
+        if not isinstance(error, SeveralAgents):
+            self._failed(error, NOT_LOADED)
+            return
+        choices: list[Choice] = [(title, partial(self._pick_agent, path, pick)) for title, pick in error.picks.items()]
+        self.messages.notice.show(
+            f"{path.name} has several agents. Which one do you want to watch?", choices, NOT_LOADED
+        )
+
+    def _pick_agent(self, path: Path, pick: str) -> None:
+        self.picks[path] = pick
+        self.load(path)
 
     def _failed(self, error: Exception, kind: str = "error") -> bool:
         if isinstance(error, AgentError):
             reload = f"Reload ({self.commands.all['reload agent'].shortcut})"
-            self.messages.notice.show(str(error), [(reload, self.reload)], kind)
+            self.messages.notice.show(
+                _first_lines(str(error)), [(reload, self.reload), ("Check…", self.ask_check)], kind
+            )
         return isinstance(error, AgentError)
 
     def _pick(self) -> Path | None:
         self.session.on_stop()
-        answer = filedialog.askopenfilename(parent=self.commands.root, filetypes=[("Python file", ".py")])
+        answer = filedialog.askopenfilename(parent=self.commands.root, filetypes=AGENT_FILES)
         return Path(answer) if answer else None
 
     def ask_file(self) -> None:
@@ -107,7 +121,7 @@ class Student:
     def reload(self) -> None:
         path = self._file()
         if self.shown.frame.setup is self._checked and path == self._on_show():
-            self.check(*self.against)
+            self.check(self.question)
         elif path:
             self.load(path)
 
@@ -119,12 +133,19 @@ class Student:
             yield Progress(f"Loading {path.name}", 0)
             loaded = partial(self.messages.say, f"Loaded {path}")
             try:
-                self.session.tell(Then(partial(self._use, find_agent(str(path)), loaded)))
+                self.session.tell(Then(partial(self._use, self._read(path).load(), loaded)))
             except AgentError as error:
                 self.session.tell(Then(partial(self._not_loaded, path, error)))
 
         self.session.on_stop()
         self.session.prepare(job())
+
+    def _read(self, path: Path) -> "AgentFile":
+        """With the agent that was picked, for as long as the file has one of that name."""
+        from training.students.remote import AgentFile
+
+        file, pick = AgentFile(path, read_source(path)), self.picks.get(path, "")
+        return file.picking(pick) if all(name.encode() in file.source for name in pick.strip('"').split(".")) else file
 
     def _use(self, algorithm: type[Algorithm], then: Callable[[], object]) -> None:
         """Put this version of the file in the place of any other, or else in that of the agent being followed."""
@@ -136,85 +157,108 @@ class Student:
             setup = self.chooser.with_agent(setup, algorithm, side)
         self.chooser.restart(setup, then)
 
-    def ask_check(self) -> None:
-        self.path = path = self._file() or self._pick()
-        if not path:
-            return
-        names = [name for name in names_of(Learner) if not getattr(ALGORITHMS[name], "updates_are_random", False)]
-        names = [name for name in names if ALGORITHMS[name].tables[0].by == "pair"]
-        fields = [
-            Field("against", "Against", self.against[0], "The algorithm that you meant to write.", names),
-            Field(
-                "trace",
-                "Trace",
-                self.against[1],
-                "The kind of trace, if it has to be a certain one.",
-                (ANY, *TRACE.choices),
-            ),
-        ]
-        Form(
-            self.commands.root,
-            f"Check {path.name}",
-            fields,
-            lambda typed: self.check(typed["against"], typed["trace"], path),
-            button="Check",
-        )
+    def ask_zip(self) -> None:
+        types = [("Zips, Python files and notebooks", ".zip .py .ipynb")]
+        self._ask_class(filedialog.askopenfilenames(parent=self.commands.root, filetypes=types))
 
-    def check(self, against: str, trace: str = ANY, file: Path | None = None) -> None:
-        from training.students.check import check
-        from training.students.remote import load_agent
+    def ask_folder(self) -> None:
+        self._ask_class([filedialog.askdirectory(parent=self.commands.root, mustexist=True) or ""])
 
-        path, self.against = file or self._file(), (against, trace)
-        assert path
-        settings = {"trace": trace} if trace != ANY and TRACE in ALGORITHMS[against].settings else {}
+    def _ask_class(self, answers: Sequence[str]) -> None:
+        if paths := [Path(answer) for answer in answers if answer]:
+            warning = "Each file's code will run, and can do whatever you can. This is no sandbox."
+            self.question.ask(self.commands.root, "Check a class", partial(self.check_class, paths), warning)
+
+    def check_class(self, paths: Sequence[Path], question: Question) -> None:
+        from training.students.grading import grade
+        from ui.window.class_table import ClassTable
+
+        self.question = question
+
+        def show(grades: "Grades") -> None:
+            self.class_table = ClassTable(self.commands.root, grades, paths[0].name, self.show)
 
         def job() -> Job[None]:
-            yield Progress(f"Loading {path.name}", 0)
-            report = yield from check(load_agent(path), against, settings)
-            self.session.tell(Then(partial(self._conclude, report)))
+            self.session.tell(Then(partial(show, (yield from grade(paths, question.request)))))
 
         self.session.on_stop()
         self.session.prepare(job())
 
-    def _conclude(self, report: "Report") -> None:
-        self.report = report
+    def ask_check(self) -> None:
+        self.path = path = self._file() or self._pick()
+        if not path:
+            return
+        self.question.ask(self.commands.root, f"Check {path.name}", lambda question: self.check(question, path))
+
+    def check(self, question: Question, path: Path | None = None) -> None:
+        from training.students.check import check
+        from training.students.remote import AgentFile
+
+        path, self.question = path or self._file(), question
+        assert path
+
+        def job() -> Job[None]:
+            yield Progress(f"Checking {path.name}", 0)
+            file = AgentFile(path.resolve(), read_source(path))
+            report = yield from check(file, question.request)
+            self.session.tell(Then(partial(self.show, report, file)))
+
+        self.session.on_stop()
+        self.session.prepare(job())
+
+    def show(self, report: "Report", file: "AgentFile") -> None:
+        """Open the first wrong step. With none, play the version of the code that the verdict is on."""
+        from training.students.check import at_the_first_wrong_step
+
+        self.report, self._reported, self.path = report, file, file.path
+        self.picks[file.path] = report.pick
 
         def at_the_difference() -> Job[Run]:
-            run = report.run()
-            yield from run.seek(report.step or 0)
+            run = yield from at_the_first_wrong_step(report, file)
             self._checked = run.setup
             return run
 
-        on_show, checked = self.shown.frame.setup, report.student.algorithm
-        if report.step:
+        def watch() -> Job[None]:
+            yield Progress(f"Loading {file.path.name}", 0)
+            self.session.tell(Then(partial(self._use, file.picking(report.pick).load(), self._announce)))
+
+        on_show = self.shown.frame.setup
+        is_on_show = on_show is not self._checked and any(
+            s.algorithm.source_of() == file.picking(report.pick) for s in on_show.agents
+        )
+        if report.step and report.updates == "fail":
             if on_show is not self._checked:
                 self._before_check = self.chooser.current()
             self.chooser.replace_run(at_the_difference, self._announce)
-        elif on_show is not self._checked and any(
-            s.algorithm.source_of() == checked.source_of() for s in on_show.agents
-        ):
+        elif is_on_show or not (report.steps and report.updates == "pass"):
             self._announce()
-        else:  # the verdict is on this version of the code, so this version is the one to play
-            self._use(checked, self._announce)
+        else:
+            self._announce()  # in case it cannot run on the world on show
+            self.session.prepare(watch())
 
     def _announce(self) -> None:
-        from ui.text.verdict import causes, differences, headline
+        from ui.text.verdict import differences, finding, headline
 
-        assert self.report
-        text = " ".join(
-            [headline(self.report), *(f"{line}." for line in differences(self.report, 1)), *causes(self.report)[:1]]
-        )
-        again = partial(self.check, *self.against, Path(self.report.student.reference))
+        report = self.report
+        assert report and self._reported
+        wrong = differences(report, 1) if report.updates == "fail" else []
+        text = " ".join([headline(report), *(f"{line}." for line in wrong), _first_lines(finding(report))])
+        again = partial(self.check, self.question, self._reported.path)
         choices: list[Choice] = [("Report", self.show_report), ("Check again", again)]
-        self.messages.notice.show(text, choices, "verdict", 3, "Passed" if self.report.passed else "Failed")
+        style = {"pass": "Passed", "unchecked": ""}.get(report.verdict, "Failed")
+        self.messages.notice.show(text.strip(), choices, "verdict", 3, style)
 
-    def show_report(self) -> None:
-        from ui.text.verdict import verdict
-
+    def show_report(self) -> Dialog:
         assert self.report
         dialog = Dialog(self.commands.root, "The check's report")
-        text = ttk.Text(dialog.body, width=96, height=28, wrap="word", font="TkFixedFont")
-        text.insert("1.0", verdict(self.report))
-        text.configure(state="disabled")
-        text.pack()
-        dialog.present(text)
+        view = ReportView(dialog.body, lines=32)
+        view.pack(fill="both", expand=True)
+        view.show(self.report)
+        dialog.present(view.text)
+        return dialog
+
+
+def _first_lines(text: str, most: int = 8) -> str:
+    """A banner has room for no more."""
+    lines = text.split("\n")
+    return text if len(lines) <= most else "\n".join([*lines[: most - 1], "… The check's report has the rest."])
