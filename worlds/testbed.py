@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import sqrt
+from statistics import NormalDist
 
 import numpy as np
 
@@ -49,8 +50,6 @@ class NormalArms(Slots):
         return [Outcome(1.0, 0, self.mean, True, SPREAD)]
 
     def sample(self, s: int, a: int, random: Callable[[], float]) -> Result:
-        from statistics import NormalDist  # not at the top, where it would hide a student's own statistics.py
-
         return 0, NormalDist(self.mean, SPREAD).inv_cdf(random() or 0.5), True
 
     def look_ahead(self, V: np.ndarray, gamma: float) -> np.ndarray:

@@ -56,7 +56,8 @@ class StudentModules:
     def __init__(self, path: Path, source: bytes) -> None:
         self.path, self.source = path, source
         self._there_before = set(sys.modules)
-        self._standard = self._there_before & sys.stdlib_module_names
+        # A random.py of theirs would break their own `import random`. Many mean their own statistics.py, though.
+        self._standard = self._there_before & sys.stdlib_module_names - {"statistics"}
         self._path_before = list(sys.path)
         self._real_import = builtins.__import__
         sys.dont_write_bytecode = True
