@@ -68,8 +68,11 @@ def true_value_charts(agents: Sequence[AgentFrame], true_values: Sequence[np.nda
     stride = 1 + len(states) // MOST_DOTS
     x, states = np.arange(1, len(states) + 1)[::stride], states[::stride]
     curves = [Curve(x, known[0][states], "true", colour=GREY)]
-    if not np.array_equal(known[0], known[-1]):
-        curves.append(Curve(x, known[-1][states], "true, for the second", colour=GREY - 1))
+    drawn = [known[0]]
+    for name, values in zip(names, true_values):
+        if values is not None and not any(np.array_equal(values, other) for other in drawn):
+            drawn.append(values)
+            curves.append(Curve(x, values[states], f"true, for {name}", colour=GREY - 1))
     for colour, (agent, values) in enumerate(zip(agents, true_values)):
         if values is not None:
             label = names[colour] if len(agents) > 1 else "estimate"

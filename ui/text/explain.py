@@ -22,7 +22,7 @@ REASONS = {
     Reason.LIKELIEST: ("the likeliest", "It drew its likeliest action."),
     Reason.UNLIKELY: ("explored", "It explored, by softmax."),
     Reason.DRIVEN: ("driven", "This move was chosen by hand."),
-    Reason.COPIED: ("copied", "It was given the other agent's move."),
+    Reason.COPIED: ("copied", "It was given the first agent's move."),
     Reason.UNKNOWN: ("its own choice", ""),
 }
 ENDINGS = {

@@ -144,7 +144,7 @@ class Playing:
         return (record.paused_at, len(record.entries)) if record else (None, 0)
 
     def _at_line(self, line: int | None) -> list[int | None]:
-        return [line if side == self.session.side else None for side in range(2)]
+        return [line if side == self.session.side else None for side in range(len(self.session.frame.agents))]
 
     def step(self) -> None:
         def job(run: Run) -> Job[None]:
