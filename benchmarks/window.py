@@ -229,7 +229,7 @@ def _features(side: int) -> Iterator[tuple[str, str]]:
         watched.spin(0.2)
         yield timed("paint a wall", lambda: app.editor.brush(1), lambda: app.editor.brush(None))
         yield timed("zoom", lambda: app.display.zoom_maze(3))
-        yield timed("export PNG", lambda: app.exports.world(app.shown.agent, scratch("maze.png")))
+        yield timed("export PNG", lambda: app.exports.world(app.shown.frame, scratch("maze.png")))
         yield timed("export CSV", lambda: app.exports.csv(app.shown.frame, scratch("csv")))
         yield timed("copy the tables", app.exports.copy_tables)
         yield timed("switch agent", lambda: app.chooser.choose_agent("Value iteration"))

@@ -19,7 +19,7 @@ from training.formats.results import comparison_tables, write_csv
 from ui.drawing.chart import Hit, draw_charts
 from ui.drawing.curves import heat_maps
 from ui.drawing.experiment_charts import Plot, plots
-from ui.drawing.panel_sketches import panels_sketch
+from ui.drawing.panel_sketches import panels_sketch, titled
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import Theme
 from ui.panels.charts import ChartPanel
@@ -191,12 +191,13 @@ class FigureDisplay(ttk.Frame):
     # Files
 
     def export_picture(self) -> None:
+        title = self.title.cget("text")
         if self.results and self.results.frames:
             panels, frames = zip(*((self.results.panels[i], f) for i, (f, _) in sorted(self.results.frames.items())))
-            write = partial(_save_sketch, partial(panels_sketch, panels, frames, Theme(size=15)))
+            write = partial(_save_sketch, lambda: titled(panels_sketch(panels, frames, Theme(size=15)), title))
         else:
             self._started()
-            write = partial(save_charts, self.nametowidget(self.tabs.select()).charts())
+            write = partial(save_charts, self.nametowidget(self.tabs.select()).charts(), title=title)
         if path := ask_where_to_save(self, "figure.png", PICTURE):
             write_in_background(self.chooser.session, path, partial(write, path))
 
