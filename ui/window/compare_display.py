@@ -194,7 +194,7 @@ class FigureDisplay(ttk.Frame):
         title = self.title.cget("text")
         if self.results and self.results.frames:
             panels, frames = zip(*((self.results.panels[i], f) for i, (f, _) in sorted(self.results.frames.items())))
-            write = partial(_save_sketch, lambda: titled(panels_sketch(panels, frames, Theme(size=15)), title))
+            write = partial(_save_sketch, lambda: titled(panels_sketch(panels, frames, Theme(size=15))[0], title))
         else:
             self._started()
             write = partial(save_charts, self.nametowidget(self.tabs.select()).charts(), title=title)
@@ -210,7 +210,7 @@ class FigureDisplay(ttk.Frame):
             write_in_background(self.chooser.session, path, partial(write_csv, path, list(tables[name])))
 
 
-def _save_sketch(draw: Callable[[], tuple[Sketch, object]], path: Path) -> None:
+def _save_sketch(draw: Callable[[], Sketch], path: Path) -> None:
     from ui.drawing.export import save_figure, sketch_figure
 
-    save_figure(sketch_figure(draw()[0]), path)
+    save_figure(sketch_figure(draw()), path)
