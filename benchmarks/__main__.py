@@ -8,7 +8,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # as main.py does
 
 
 def main() -> None:
-    from benchmarks import commands, engine, forward, planners, predictors, replays, saved_runs, window
+    from benchmarks import checking, commands, engine, forward, planners, predictors, replays, saved_runs, window
 
     sections = {
         "peers": commands.against_peers,
@@ -16,6 +16,8 @@ def main() -> None:
         "worlds": engine.table_worlds,
         "predictors": predictors.predictors,
         "commands": commands.whole_commands,
+        "checking": checking.speed,
+        "naming": checking.naming,
         "saved": saved_runs.saved_runs,
         "replays": replays.replays,
         "python": replays.from_python,

@@ -108,7 +108,6 @@ def whole_commands() -> None:
             (f"`bandit`, {name}: 2,000 runs of 1,000 pulls", ("bandit", "--agent", name, "--runs", 2000, *out), "3 s")
             for name in strategies
         ),
-        ("`check`, an agent written with pandas", ("check", "examples/pandas_agent.py"), "3 s"),
         ("`train`, the defaults", ("train", *out), ""),
     ]
     rows = ((about, f"{command_seconds(*words, repeats=3):.2f} s", target) for about, words, target in work)
