@@ -439,3 +439,11 @@ def test_a_lesson_replaces_only_a_lesson(tmp_path):
         (path := tmp_path / "other.toml").write_text(text)
         with pytest.raises(InputError, match="is not a lesson"):
             LESSON.check_can_write(path)
+
+
+def test_braces_in_a_lesson_of_the_first_release_stay_text(tmp_path):
+    lesson = Lesson.parse(
+        'title = "Sets"\nquestion = "Which?"\nanswer = "{{a, b}}"\n[[agents]]\nname = "sarsa"', tmp_path / "a.toml"
+    )
+    lesson.check()
+    assert "{{a, b}}" in str(answer_to(lesson.cards[0], None, {}))

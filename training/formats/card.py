@@ -30,8 +30,10 @@ PARTS = {
     "choosers": "The choice of world and agent",
 }
 KEPT_NAMES = ("speed", "panels", "layers")  # like the scene, these hold until a later card names them
+WORDS = ("text", "question", "answer")
 OWN_NAMES = (
-    *("text", "question", "answer", "choices", "correct", "within"),
+    *WORDS,
+    *("choices", "correct", "within"),
     *("start", "stop", "play", "point", "views", "visit", "figure"),
 )
 NAMES = ("title", *OWN_NAMES, *KEPT_NAMES, *SCENE_NAMES)
@@ -104,6 +106,7 @@ class Card:
     sets_scene: bool
     scene: Fields
     fields: Fields
+    braces_are_text: bool = False
 
     @classmethod
     def read(cls, own: Fields, title: str, before: Mapping[str, object], is_first: bool) -> "Card":
@@ -137,7 +140,7 @@ class Card:
 
     @property
     def readings(self) -> list[str]:
-        return BRACES.findall(f"{self.question.correct} {self.answer}")
+        return [] if self.braces_are_text else BRACES.findall(f"{self.question.correct} {self.answer}")
 
     @property
     def has_answer(self) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from training.engine.planning import Planning
 from training.engine.run import Run
 from training.engine.setup import Setup, loop_for
 from training.formats import experiment
-from training.formats.card import NAMES, OWN_NAMES, Card, Target
+from training.formats.card import NAMES, OWN_NAMES, WORDS, Card, Target
 from training.formats.card import PANELS as PANELS
 from training.formats.hand_typed import HandTyped, typed_breakpoint
 from training.formats.recipe import MAX_STEPS
@@ -60,6 +60,8 @@ class Lesson:
         for number, own in enumerate([top, *listed] if top_is_a_card else listed, 1):
             own.where = f"{path.name}, card {number}" if listed else path.name
             cards.append(Card.read(own, title, cards[-1].handed_on if cards else top.values, not cards))
+        if not listed and not any(name in top for name in OWN_NAMES if name not in WORDS):
+            cards = [replace(cards[0], braces_are_text=True)]  # as in the lessons of 0.1.0
         return cls(path, title, cards)
 
     @property

@@ -30,7 +30,9 @@ def check_number(guess: str) -> None:
 
 
 def answer_to(card: Card, guess: str | None, found: Mapping[str, Found]) -> Answer:
-    question, text = card.question, BRACES.sub(lambda reading: in_words(found[reading[1]]), card.answer)
+    question, text = card.question, card.answer
+    if card.readings:
+        text = BRACES.sub(lambda reading: in_words(found[reading[1]]), text)
     correct = to_number(question.correct) if question.reading is None else found[question.reading]
     if question.choices:
         right = _right_choices(question, correct)
