@@ -21,12 +21,16 @@ from training.engine.setup import DEFAULT_SEED, Setup
 from training.students.loading import agent_named
 from ui.drawing.export import save_gif
 from ui.drawing.viewstate import Spot
+from ui.window.check_report import Question
 from ui.window.launch import Window
 from worlds.catalogue import load_world
 
 IMAGES = Path(__file__).parent / "images"
 RIGHT = 2
 PATIENCE_SECONDS = 120
+CHOOSING = """best = np.flatnonzero(self.Q[s] == self.Q[s].max())
+        return random.randrange(self.n_actions) if random.random() < self.epsilon else random.choice(best)"""
+UPDATING = "        self.Q[s, a] += self.alpha * (r + self.gamma * max(self.Q[s_next]) * (not done) - self.Q[s, a])"
 
 Action = Callable[[], object]
 
@@ -115,7 +119,30 @@ def lesson() -> None:
     with camera_on("sarsa-lambda", "maze", {}) as camera:
         app = camera.app
         camera.resize(1024, 768)
-        camera.save("lesson", lambda: app.classroom.teach(app.classroom.lessons()[4]), lambda: app.playing.rush(10**6))
+        camera.save(
+            "lesson", lambda: app.lessons.open(app.lessons.course.entries[11].path, 1), lambda: app.playing.rush(10**6)
+        )
+
+
+def homework() -> None:
+    """The starter, finished in several ways."""
+    starter = (IMAGES.parent.parent / "examples" / "starter_q_learning.py").read_text("utf-8")
+    right = starter.replace("return random.randrange(self.n_actions)", CHOOSING) + UPDATING
+    edits = [
+        ("", ""),
+        ("self.gamma * ", ""),
+        ("", ""),
+        ("max(self.Q[s_next])", "max(self.Q[s])"),
+        ("self.gamma * ", ""),
+    ]
+    edits += [("random.choice(best)", "best[0]"), ("", ""), ("self.alpha *", "self.alfa *"), ("] += ", "] = ")]
+    with camera_on("sarsa-lambda", "maze", {}) as camera, TemporaryDirectory() as folder:
+        for number, (old, new) in enumerate(edits, 1):
+            Path(folder, f"student_{number}.py").write_text(right.replace(old, new), "utf-8")
+        camera.do(lambda: camera.app.student.check_class([Path(folder)], Question("q-learning")))
+        table = camera.app.student.class_table
+        camera.do(lambda: table.geometry("1200x640+0+0"), lambda: table.files.selection_set("1"))
+        in_256_colours(ImageGrab.grab((0, 0, 1200, 640))).save(IMAGES / "class.png", optimize=True)
 
 
 def forward_view() -> None:
@@ -135,5 +162,5 @@ def worlds() -> None:
 
 
 if __name__ == "__main__":
-    for record in (debugger, lesson, forward_view, worlds):
+    for record in (debugger, lesson, homework, forward_view, worlds):
         record()
