@@ -324,6 +324,8 @@ Q_LEARNERS = {
     "a log of pairs, which is no index of its rows": plain(KEPT, f"{KEPT}; self.log = []", UPDATE, f"{UPDATE}; self.log.append((s, a))"),
     "sizes under names of its own": made_with("zeilen, spalten, alpha, gamma, epsilon", "pass").replace(TABLE, "np.zeros((zeilen, spalten, 4))"),
     "a list of the states that have a value": made_with("states, alpha, gamma, epsilon", "pass").replace(TABLE, "{s: [1.0] * 4 for s in states}").replace("self.Q[s2]) * (not done)", "self.Q.get(s2, [0]))"),
+    "a mask": plain(STEP, "s, a, r, s2, mask", "(not done)", "mask"),
+    "a mask under a name of its own": plain(STEP, "s, a, r, s2, weiter", "(not done)", "weiter"),
     "a getter": GETTER,
     "(row, col), named actions, rounding and numbers set inside": PLACES,
     "functions and a global table": FUNCTIONS,

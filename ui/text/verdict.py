@@ -29,7 +29,14 @@ SYMBOLS = {
     "theta": "θ",
     "model": "P",
 }
-SYMBOLS |= {"unknown": "a guess", "initial-q": "Q₀", "epsilon-end": "ε", "config": "our settings", "env": "a stand-in"}
+SYMBOLS |= {
+    "going": "not done",
+    "unknown": "a guess",
+    "initial-q": "Q₀",
+    "epsilon-end": "ε",
+    "config": "our settings",
+    "env": "a stand-in",
+}
 
 
 def _world(report: Report) -> World:

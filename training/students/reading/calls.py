@@ -68,7 +68,7 @@ def _call(
         role, required = roles.get(parameter.name), parameter.default is Parameter.empty
         if not required:
             defaults[parameter.name] = parameter.default if isinstance(parameter.default, int | float | str) else None
-        is_switch = isinstance(parameter.default, bool) and role != "done"
+        is_switch = isinstance(parameter.default, bool) and role not in ("done", "going")
         is_word = isinstance(parameter.default, str) and parameter.default not in TRACE.choices
         if required or (role and role not in left_alone and not is_switch and not is_word):
             passed[parameter.name] = role or UNKNOWN
@@ -133,17 +133,21 @@ def step_calls(owner: object, name: str, wanted: Sequence[str] = STEP_ROLES) -> 
     if "all-rewards" in roles.values():
         roles |= {name: f"all-{role}" for name, role in roles.items() if role in ("states", "actions")}
     open_names = [p.name for p in parameters if not roles[p.name] and p.default is Parameter.empty]
-    left = [role for role in wanted if role not in roles.values()]
+    left = [
+        role for role in wanted if role not in roles.values() and not (role == "done" and "going" in roles.values())
+    ]
     count = len(open_names)
     if count > len(left):
         yield _call(name, parameters, roles)
         return
     # The roles that every step has come first. Then it may be a′, or the flag.
     fillings = dict.fromkeys([tuple(left[:count]), tuple([role for role in left if role != "a2"][:count])])
+    fillings |= {tuple(role.replace("done", "going") for role in filling): None for filling in fillings}
     guesses = [guess for filling in fillings if len(filling) == count for guess in permutations(filling)]
     for guess in sorted(guesses, key=_disorder)[:MOST_GUESSES]:
         yield _call(name, parameters, roles | dict(zip(open_names, guess)), guessed=guess)
 
 
 def _disorder(roles: Sequence[str]) -> int:
-    return sum(STEP_ROLES.index(first) > STEP_ROLES.index(second) for first, second in combinations(roles, 2))
+    order = (*STEP_ROLES, "going")
+    return sum(order.index(first) > order.index(second) for first, second in combinations(roles, 2))

@@ -167,7 +167,10 @@ def readings(module: ModuleType, candidate: Candidate) -> Iterator[Reading]:
             functions.get(update.name) or getattr(owner, update.name), update.parameter_for("s2") or ""
         )
         for forms in (dict(zip(axes, chosen)) for chosen in product(*axes.values())):
-            ending, sees_the_end = _ending(update, forms["state"], tested), update.takes("done") or bool(tested)
+            ending, sees_the_end = (
+                _ending(update, forms["state"], tested),
+                update.takes("done") or update.takes("going") or bool(tested),
+            )
             yield replace(reading, forms=forms, ending=ending, sees_the_end=sees_the_end)
 
 

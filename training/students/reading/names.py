@@ -53,6 +53,7 @@ STEP = {
         "(is|episode|game|next|nextstate|nextis)?"
         "(d|done|terminal|terminated|terminate|term|finish|finished|end|ended|over|final)(state|flag)?"
     ),
+    "going": "mask|(not|non)(done|terminal|terminated)|alive|cont|continues?|continuing",
     "truncated": "truncated|trunc",
     "episode": "episode|trajectory|history|rollout|episode(data|history|memory|steps|buffer)",
     "transition": "transition|experience|sample",

@@ -14,7 +14,7 @@ from training.students.reading.names import TABLES, role_in, setup_role
 from training.students.reading.offers import NotOffered
 from training.students.reading.reading import Address, Reading, spelled
 from training.students.reading.subject import environment
-from training.students.reading.trial import OTHER_REWARDS, PATH, Found, Load, Trial, differ
+from training.students.reading.trial import OTHER_REWARDS, PATH, REWARDS, Found, Load, Trial, differ
 from training.students.tables import OtherActions
 from training.students.walk import world_with
 from worlds.errors import InputError
@@ -207,8 +207,19 @@ def _with_tables(load: Load, trial: Trial) -> Reading:
     return replace(reading, confirmed=confirmed, returns_next_action=returns_next and reading.can_choose)
 
 
+def _looks_ahead(load: Load, reading: Reading, done: bool) -> bool:
+    """Whether, with this flag on every step, the first state's values feel the rewards of the second."""
+    rows = []
+    for rewards in (REWARDS, [9 if s == PATH[1] else r for s, r in zip(PATH, REWARDS)]):
+        trial = Trial(load, reading).episodes(rewards, done=done)
+        rows.append([trial.numbered(trial.rows(address)).get(PATH[0]) for address in reading.values])
+    return rows[0] != rows[1]
+
+
 def _matters(load: Load, reading: Reading, role: str, learned: Found) -> bool:
-    """Whether a parameter that was taken for a′ acts as one. No a′ of the trial is 0, so to a flag all are alike."""
+    """Whether a parameter acts as what it was taken for. No a′ of the trial is 0, so to a flag all are alike."""
+    if role == "done":
+        return _looks_ahead(load, reading, done=False) or not _looks_ahead(load, reading, done=True)
     if role != "a2":
         return True
     trial = Trial(load, reading)

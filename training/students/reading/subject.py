@@ -195,7 +195,7 @@ class Subject:
 
         labels = self.labels
         step = {"s": state, "a": labels[a], "r": r, "s2": next_state, "a2": labels[max(a2, 0)], "done": terminal}
-        step |= instead
+        step |= {"going": not terminal} | instead
         step["transition"] = tuple(step[role] for role in reading.forms.get("step", "").split())
         if self.first_step and reading.begin:
             self.first_step = False
