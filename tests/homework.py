@@ -326,6 +326,7 @@ Q_LEARNERS = {
     "a list of the states that have a value": made_with("states, alpha, gamma, epsilon", "pass").replace(TABLE, "{s: [1.0] * 4 for s in states}").replace("self.Q[s2]) * (not done)", "self.Q.get(s2, [0]))"),
     "a mask": plain(STEP, "s, a, r, s2, mask", "(not done)", "mask"),
     "a mask under a name of its own": plain(STEP, "s, a, r, s2, weiter", "(not done)", "weiter"),
+    "settings from argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--lr', default=0.3)\nargs = parser.parse_args()" + plain("alpha=0.1, ", "", "self.alpha, ", "", "= alpha, ", "= ", "self.alpha *", "args.lr *"),
     "a getter": GETTER,
     "(row, col), named actions, rounding and numbers set inside": PLACES,
     "functions and a global table": FUNCTIONS,

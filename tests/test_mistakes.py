@@ -36,6 +36,7 @@ WRONG = {
     "still wait at the end": (FORGETS, "n-step-sarsa", "end or len", "len", 13),
     "γ is missing": (*Q, "self.gamma * max", "max", 23),
     "γ is fixed at 0.9": (*Q, "self.gamma * max", "0.9 * max", 23),
+    "γ is fixed at 0.8": ("GAMMA = 0.8" + PLAIN, "q-learning", "self.gamma * max", "GAMMA * max", 23),
     "α stands where γ belongs": (*Q, "self.gamma * max", "self.alpha * max", 23),
     "a bracket is misplaced": (*Q, STEP, "self.alpha * target - self.Q[s][a]", 3),
     "− stands where × belongs": (*Q, "self.gamma * max", "self.gamma - max", 1),

@@ -72,6 +72,7 @@ UNSURE = {
     "knows its own goal": plain("(not done)", "(s2 != 6)"),
     "learns in a second method": plain(UPDATE, f"self.todo = s, a, target\n    def flush(self, s, a, target):\n        {UPDATE}"),
     "takes a number that we cannot name": plain("n_actions, alpha=", "n_actions, bonus, alpha=", "* (not done)", "+ self.b", "self.Q = ", "self.b = bonus ** 2; self.Q = "),
+    "needs a folder of its own": plain("self.Q = ", "open('logs/a', 'w'); self.Q = "),
     "has no agent": "print('hello')",
 }  # fmt: skip
 

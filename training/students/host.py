@@ -37,6 +37,7 @@ def serve(pipe: Any, lifeline: Any, path: Path, source: bytes) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe's own encoding has no δ
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", line_buffering=True)
+    sys.argv[:] = [str(path)]  # or their argparse would read our flags
     os.environ["MPLBACKEND"] = "agg"  # so that plt.show() does not wait for anyone
     host = Host(pipe, path, source)
     Thread(target=host.watch_the_clock, daemon=True).start()

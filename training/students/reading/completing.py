@@ -16,7 +16,7 @@ from training.students.reading.code import (
     writes_to,
 )
 from training.students.reading.names import TABLES, matches, named_like, setup_role
-from training.students.reading.reading import Reading, spelled
+from training.students.reading.reading import IN_FILE, Reading, spelled
 from training.students.reading.subject import GUESSES, SETTINGS
 from training.students.reading.trial import OTHER_REWARDS, PATH, Load, Trial, differ
 from worlds.errors import InputError
@@ -88,7 +88,11 @@ def completed(load: Load, reading: Reading) -> Reading:
     functions = functions_of(owner_in(trial.module, reading.owner))
     used = reached_from([call.name for call in reading.calls], functions)
     numbers = numbers_in(function for name, function in functions.items() if name in used)
-    unnamed = (value for at, value in trial.holdings().items() if setup_role(str(at[-1])) not in SETTINGS)
+    unnamed = (
+        value
+        for at, value in trial.holdings().items()
+        if setup_role(str(at[-1])) not in kept or (at[0] == IN_FILE and at not in kept.values())
+    )
     numbers += [value for value in unnamed if type(value) in (int, float)]  # type: ignore[misc]
     numbers += GUESSES[: sum(len(call.unknown) for call in reading.calls)]
     reading = replace(reading, taken=taken, kept=kept, fixed=fixed, numbers=tuple(dict.fromkeys(numbers)))
@@ -169,8 +173,8 @@ def _other_grounds(reading: Reading, trial: Trial) -> str:
     held = {str(address[-1]) for address in trial.holdings()}
     if stored := named_like([r"\w*(policy|pi|probs|prefs|preferences)"], held.intersection(words)):
         return f"it chooses from {stored[0]}, and not from its values"
-    if other := named_like([r"\w*(softmax|boltzmann|ucb|temperature|tau)\w*"], words):
-        return f"it explores by {other[0]}"
+    if other := named_like([r"\w*(softmax|boltzmann|ucb|temperature|tau)\w*|exp"], words):
+        return f"it uses {other[0]}"
     if switches := [name for name in reading.choose.defaults if name not in reading.choose.roles]:
         return f"it also takes {switches[0]}, which we left as it is"
     return ""

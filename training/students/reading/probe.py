@@ -80,7 +80,7 @@ def _fails_alike(attempt: Attempt, reading: Reading) -> bool:
 
 def _is_theirs(error: BaseException | None, others: list[BaseException | None]) -> bool:
     """An error that varies with the form of the states or of the spaces comes from our giving it the wrong one."""
-    if isinstance(error, NotOffered | NotImplementedError | OtherActions):
+    if isinstance(error, NotOffered | NotImplementedError | OtherActions | OSError):
         return False
     if "ellipsis" in str(error):
         return False  # an adapter that is not filled in yet

@@ -79,14 +79,19 @@ class Trial(Subject):
                 if not name.startswith("__") and (not is_property or role_in(TABLES, name) or setup_role(name)):
                     with suppress(Exception):
                         found[name,] = getattr(student, name)
-        for (holder,), helper in list(found.items()):
-            home = getattr(sys.modules.get(type(helper).__module__), "__file__", None)
-            if home and (home == self.module.__file__ or is_theirs(home)):
-                found |= {(holder, part): value for part, value in getattr(helper, "__dict__", {}).items()}
         found |= {(SUPPLIED, role): table for role, table in getattr(self, "supplied", {}).items()}
         used = set(words_in(every_function(owner))) & vars(self.module).keys()
         found |= {(IN_FILE, name): getattr(self.module, name) for name in sorted(used)}
+        found |= {(*at, name): part for at, helper in found.items() for name, part in self._parts_of(helper).items()}
         return {at: value for at, value in found.items() if not (callable(value) or isinstance(value, ModuleType))}
+
+    def _parts_of(self, helper: object) -> Mapping[str, object]:
+        """Of an object of a class of their own, or of a bag of settings."""
+        if isinstance(helper, dict):
+            return {key: value for key, value in helper.items() if isinstance(key, str) and setup_role(key) in SETTINGS}
+        home = getattr(sys.modules.get(type(helper).__module__), "__file__", None)
+        is_own = home and (home == self.module.__file__ or is_theirs(home))
+        return getattr(helper, "__dict__", {}) if is_own or "Namespace" in type(helper).__name__ else {}
 
     def places(self) -> Iterator[Address]:
         for address, value in self.holdings().items():
