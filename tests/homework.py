@@ -327,6 +327,7 @@ Q_LEARNERS = {
     "a mask": plain(STEP, "s, a, r, s2, mask", "(not done)", "mask"),
     "a mask under a name of its own": plain(STEP, "s, a, r, s2, weiter", "(not done)", "weiter"),
     "settings from argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--lr', default=0.3)\nargs = parser.parse_args()" + plain("alpha=0.1, ", "", "self.alpha, ", "", "= alpha, ", "= ", "self.alpha *", "args.lr *"),
+    "a tuple in an order of its own": plain(f"{STEP}):", "experience):\n        s, a, done, s2, r = experience"),
     "a getter": GETTER,
     "(row, col), named actions, rounding and numbers set inside": PLACES,
     "functions and a global table": FUNCTIONS,

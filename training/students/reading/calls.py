@@ -10,7 +10,7 @@ from typing import Any
 
 from agents.settings import TRACE
 from training.students.reading.code import words_in
-from training.students.reading.names import NEXT, TABLES, role_in, setup_role, step_role
+from training.students.reading.names import TABLES, role_in, setup_role, step_roles
 
 STEP_ROLES = ("s", "a", "r", "s2", "a2", "done")
 UNKNOWN = "unknown"
@@ -123,11 +123,8 @@ def _keyword(name: str) -> Parameter:
 def step_calls(owner: object, name: str, wanted: Sequence[str] = STEP_ROLES) -> Iterator[Call]:
     """The ways to call a method with a step. There are several if its names leave some parameters open."""
     parameters = [p for p in parameters_of(owner, name) if _is_named(p)]
-    roles = {p.name: step_role(p.name) or role_in(TABLES, p.name) or setup_role(p.name) for p in parameters}
-    for role in ("s", "a"):
-        pair = sorted((name for name, own in roles.items() if own == role), key=lambda name: bool(NEXT.search(name)))
-        if len(pair) > 1:
-            roles[pair[1]] = f"{role}2"
+    roles = {p.name: role_in(TABLES, p.name) or setup_role(p.name) for p in parameters}
+    roles |= step_roles(roles)
     if "r" in roles.values() and not {"a", "s2", None} & set(roles.values()):
         roles = {name: "s2" if role == "s" else role for name, role in roles.items()}  # it remembers where it was
     if "all-rewards" in roles.values():

@@ -9,8 +9,8 @@ from agents.learners.base import Learner
 from agents.tutorial import TERMINAL
 from training.students.definitions import PICK
 from training.students.reading import names
-from training.students.reading.calls import Call, constructor, setup_call, step_calls
-from training.students.reading.code import compared_with, functions_of, reached_from
+from training.students.reading.calls import STEP_ROLES, Call, constructor, setup_call, step_calls
+from training.students.reading.code import compared_with, functions_of, reached_from, unpacked_in
 from training.students.reading.names import algorithm_in, named_like
 from training.students.reading.reading import OWN_STATE, Reading
 from worlds.errors import InputError
@@ -124,6 +124,16 @@ def _with_row(call: Call) -> Call:
     return replace(call, roles={name: "row" if role in ("Q", "V") else role for name, role in call.roles.items()})
 
 
+def _layouts(functions: dict[str, FunctionType], update: Call) -> tuple[str, ...]:
+    """The orders in which a step may be packed: as its code unpacks one, or else the usual ones."""
+    named = []
+    for parts in unpacked_in(functions[name] for name in sorted(reached_from([update.name], functions))):
+        roles = names.step_roles(parts)
+        if "r" in roles.values() and all(roles.get(part) in (*STEP_ROLES, "going") for part in parts):
+            named.append(" ".join(roles[part] for part in parts))
+    return tuple(dict.fromkeys([*named, *STEPS_AS_TUPLES]))
+
+
 def _updates(owner: type | ModuleType, candidate: Candidate) -> Iterator[Call]:
     for call in (call for name in candidate.methods for call in step_calls(owner, name)):
         yield call
@@ -159,7 +169,7 @@ def readings(module: ModuleType, candidate: Candidate) -> Iterator[Reading]:
         axes: dict[str, tuple[str, ...]] = {"state": ("text", "number", "pair"), "actions": ("list", "count", "space")}
         axes |= {"states": ("acting", "list", "count", "space"), "shape": ("tuple", "list")}
         axes |= {"unknown": ("fraction", "count", "shape")}
-        axes |= {"step": STEPS_AS_TUPLES} if update.takes("episode") or update.takes("transition") else {}
+        axes |= {"step": _layouts(functions, update)} if update.takes("episode") or update.takes("transition") else {}
         for role in ("actions", "states", "shape", "unknown"):
             if not any(call.takes(role) or (call.takes("config") and role == "actions") for call in calls):
                 del axes[role]

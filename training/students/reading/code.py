@@ -3,7 +3,7 @@
 import dis
 import inspect
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from types import CodeType, FunctionType, ModuleType
 
 from training.students.reading.names import setup_role
@@ -83,3 +83,14 @@ def compared_with(function: FunctionType, parameter: str) -> list[object]:
             ):
                 found.append(second.argval)
     return found
+
+
+def unpacked_in(functions: Iterable[FunctionType]) -> Iterator[list[str]]:
+    """The names that each tuple is taken apart into."""
+    for code in (part for function in functions for part in _within(function.__code__)):
+        instructions = list(dis.get_instructions(code))
+        for index, instruction in enumerate(instructions):
+            if instruction.opname == "UNPACK_SEQUENCE":
+                stores = takewhile(lambda i: i.opname.startswith("STORE"), instructions[index + 1 :])
+                stored = (store.argval if isinstance(store.argval, tuple) else [store.argval] for store in stores)
+                yield [name for names in stored for name in names][: instruction.arg]

@@ -134,6 +134,15 @@ def step_role(name: str) -> str | None:
     return None if name in ("nS", "nA") else role_in(STEP, name)  # ns and na are the next state and action
 
 
+def step_roles(names: Iterable[str]) -> dict[str, str]:
+    """Those of these that name a part of a step."""
+    roles = {name: role for name in names if (role := step_role(name))}
+    for role in ("s", "a"):
+        alike = sorted((name for name in roles if roles[name] == role), key=lambda name: bool(NEXT.search(name)))
+        roles |= dict.fromkeys(alike[1:2], f"{role}2")
+    return roles
+
+
 def named_like(patterns: Iterable[str], names: Iterable[str]) -> list[str]:
     names = list(names)
     return list(dict.fromkeys(name for pattern in patterns for name in names if matches(pattern, name)))

@@ -63,11 +63,7 @@ def _text(
 
 
 def _step_roles(parameters: list[str]) -> dict[str, str]:
-    roles = {name: role for name in parameters if (role := step_role(name)) in STEP}
-    for role in ("s", "a"):
-        alike = sorted((name for name in roles if roles[name] == role), key=lambda name: bool(names.NEXT.search(name)))
-        roles |= dict.fromkeys(alike[1:2], f"{role}2")
-    return roles
+    return {name: role for name, role in names.step_roles(parameters).items() if role in STEP}
 
 
 def _step_methods(patterns: tuple[str, ...], functions: dict[str, ast.FunctionDef]) -> list[str]:

@@ -62,7 +62,11 @@ def read(load: Load, candidate: Candidate) -> Outcome:
     if best.reading.values and not best.error:
         best.reading = completed(load, best.reading)
     alike = [attempt for attempt in attempts if attempt.reading.update == best.reading.update]
-    sure = not best.reading.update.guessed and not any(call.unknown for call in best.reading.calls)
+    sure = (
+        not best.reading.update.guessed
+        and "step" not in best.reading.forms
+        and not any(call.unknown for call in best.reading.calls)
+    )
     error_is_theirs = sure and _is_theirs(best.error, [attempt.error for attempt in alike])
     choice_error_is_theirs = _is_theirs(best.choice_error, [attempt.choice_error for attempt in alike])
     if best.error and choice_error_is_theirs and not error_is_theirs:
