@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from checks import checked, verdicts
-from homework import BACKWARD, DOUBLE, DYNA, EXPECTED, PLAIN, POLICY_ITERATION, SARSA, TD, VALUE_ITERATION
+from homework import BACKWARD, DOUBLE, DYNA, EXPECTED, PLAIN, POLICY_ITERATION, SARSA, TABLE, TD, VALUE_ITERATION, plain
 from students import DICT, N_STEP, PANDAS, WATKINS
 
 from agents.registry import ALGORITHMS
@@ -37,6 +37,7 @@ WRONG = {
     "γ is missing": (*Q, "self.gamma * max", "max", 23),
     "γ is fixed at 0.9": (*Q, "self.gamma * max", "0.9 * max", 23),
     "γ is fixed at 0.8": ("GAMMA = 0.8" + PLAIN, "q-learning", "self.gamma * max", "GAMMA * max", 23),
+    "rounded to 2 decimals": (*Q, f"+= {STEP}", f"= round(self.Q[s][a] + {STEP}, 2)", 1),
     "α stands where γ belongs": (*Q, "self.gamma * max", "self.alpha * max", 23),
     "a bracket is misplaced": (*Q, STEP, "self.alpha * target - self.Q[s][a]", 3),
     "− stands where × belongs": (*Q, "self.gamma * max", "self.gamma - max", 1),
@@ -79,6 +80,12 @@ def test_their_rule_is_shown_beside_the_right_one(tmp_path):
     assert "Your numbers fit δ = r + Q(s′,a′) − Q(s,a): γ is missing." in text
     assert "  right  δ = r + γ·Q(s′,a′) − Q(s,a)\n  yours  δ = r + Q(s′,a′) − Q(s,a)" in text
     assert "Our arithmetic:" in text and "printed on that step:\n  Q′ 0\n" in text
+
+
+def test_a_table_of_whole_numbers_is_pointed_out(tmp_path):
+    source = plain(TABLE, "defaultdict(lambda: np.zeros(4, int)); self.errors = []") + "        self.errors.append(r)"
+    report = checked(tmp_path, source, "q-learning")
+    assert verdicts(report) == ("fail", "pass") and "whole numbers" in report.notes[0]
 
 
 def test_two_mistakes_are_both_named(tmp_path):

@@ -173,6 +173,8 @@ def written(node: Node, by_state: bool = False, around: int = 0) -> str:
         if by_state or parts[0] in ("V", "returns"):
             return f"{table}({indexes[0]})"
         return f"{table}({','.join([*indexes, '·'][:2])})"
+    if kind == "under":
+        return f"{written(parts[0])}, for a = π(s)"
     if kind == ",":
         return ", ".join(written(part, by_state) for part in parts if not (by_state and part in ("a", "a2")))
     if kind in BINDING and len(parts) == 2:

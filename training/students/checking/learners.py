@@ -180,6 +180,8 @@ class LearnerCheck(Pupil):
         for own, symbol in (("alpha", "α"), ("eps", "ε")):
             if own in used and "N" not in used and any(own in after for _, after in observed.decaying):
                 report.variants.append(f"a decaying {symbol}")
+        if observed.digits:
+            report.variants.append(f"values rounded to {observed.digits} decimals")
         if "any_action" in used:
             report.variants.append("an a′ that it chooses itself")
             report.notes.append(

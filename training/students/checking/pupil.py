@@ -55,6 +55,8 @@ class Pupil:
     def holds_whole_numbers(self) -> bool:
         agent = self.new_agent()
         table = agent.at(agent.reading.values[0]) if isinstance(agent, Adapter) else None
+        if getattr(table, "default_factory", None):
+            table = table.default_factory()  # type: ignore[union-attr]
         return isinstance(table, np.ndarray) and table.dtype.kind in "iu"
 
     def observations(self, algorithm: str) -> list[Observed]:

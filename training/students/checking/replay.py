@@ -43,11 +43,15 @@ class Observed:
     printed: list[str] = field(default_factory=list)
 
     @cached_property
-    def margins(self) -> list[np.ndarray]:
-        """Wider for an agent that rounds its values."""
+    def digits(self) -> int | None:
+        """To which the agent rounds its values, if that is fine enough to do no harm."""
         tables = np.nan_to_num(np.array(self.tables))
-        digits = next((d for d in range(2, 6) if np.abs(tables - tables.round(d)).max(initial=0) < 1e-12), 12)
-        rounding = 0.6 * 10.0**-digits if len(np.unique(tables)) > 50 else 0
+        digits = next((d for d in range(6) if np.abs(tables - tables.round(d)).max(initial=0) < 1e-12), 0)
+        return digits if digits >= 3 and len(np.unique(tables)) > 10 else None
+
+    @cached_property
+    def margins(self) -> list[np.ndarray]:
+        tables, rounding = np.nan_to_num(np.array(self.tables)), 0.6 * 10.0**-self.digits if self.digits else 0
         margins = TOLERANCE * (1 + np.abs(tables)) + rounding
         return list(np.where(self.acts_in[:, None], margins, np.inf)) if self.tables else []
 
@@ -89,6 +93,7 @@ FUNCTIONS: dict[str, Any] = {
     "each_best": lambda row: row == row.max(),
     "sum_of_all": lambda x: x.sum(),
     "floored": lambda x: np.maximum(x, 0),
+    "rounded": np.round,
     "whole": np.trunc,
     "abs": np.abs,
     "past_the_end": lambda x: x,

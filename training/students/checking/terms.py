@@ -43,6 +43,8 @@ class TermEditor:
         return written(node, self.by_state)
 
     def _swap(self, old: Node, new: Node, cost: int, more: str = "") -> Edit:
+        if "real_" in str(new) and "real_" not in str(old):
+            more = more or "_now marks the step just taken"
         return new, f"{self.say(new)} stands where {self.say(old)} belongs{f': {more}' if more else ''}", cost
 
     def edits(self, old: Node, parent: Any, line: Line, names: set[str], is_target: bool) -> Iterator[Edit]:
@@ -194,6 +196,7 @@ class TermEditor:
         if parent[0] == "=":
             yield ("+", parent[1], node), "+= stands where = belongs", USUAL
             yield from (((o, parent[1], node), f"{o}= stands where = belongs", RARE) for o in "-*")
+            yield from ((("rounded", node, d), f"the values are rounded to {d} decimals", RARE) for d in range(3))
             yield ("+", node, "r"), "r is added once more", RARE
         if node not in SETTINGS:
             yield ("ahead", node), f"{said} is set to 0 on an episode's last step", USUAL

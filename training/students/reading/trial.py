@@ -23,7 +23,8 @@ Load = Callable[[object], ModuleType]  # runs the file afresh, with this for its
 Found = dict[tuple[Address, bool], dict[int, Sequence[float]]]  # (address, whether by state) → its rows
 
 PATH = (1, 2, 6, 1, 2, 6, 11)  # an episode's states
-REWARDS, OTHER_REWARDS = (-0.3, 0.2, -0.1, 0.15, 0.25, 0.4), (0.35, -0.45, 0.3, -0.2, -0.05, -0.15)
+# The second are large enough to move a table of whole numbers.
+REWARDS, OTHER_REWARDS = (-0.3, 0.2, -0.1, 0.15, 0.25, 0.4), (-35.0, -45.0, 0.3, -20.0, -50.0, -15.0)
 EPISODES = 3  # so that a coin is all but sure to fall both ways
 
 
