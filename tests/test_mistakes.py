@@ -38,6 +38,7 @@ WRONG = {
     "γ is fixed at 0.9": (*Q, "self.gamma * max", "0.9 * max", 23),
     "γ is fixed at 0.8": ("GAMMA = 0.8" + PLAIN, "q-learning", "self.gamma * max", "GAMMA * max", 23),
     "rounded to 2 decimals": (*Q, f"+= {STEP}", f"= round(self.Q[s][a] + {STEP}, 2)", 1),
+    "skipped when r is 0": (*Q, "        target = ", "        if not r: return\n        target = ", None),
     "α stands where γ belongs": (*Q, "self.gamma * max", "self.alpha * max", 23),
     "a bracket is misplaced": (*Q, STEP, "self.alpha * target - self.Q[s][a]", 3),
     "− stands where × belongs": (*Q, "self.gamma * max", "self.gamma - max", 1),

@@ -14,7 +14,7 @@ SETTINGS |= {"initial-v": 0.11, "planning-steps": 1}
 # Bumps and revisits on the way to the goal, a one-step fall, a short path twice, and a long way to the trap.
 OPENING = "ruulrlrrrdlrd" "d" "rrddr" "rrddr" "rrddllu"  # fmt: skip
 STEPS = 260
-MAP = "step_reward: -0.07\ngoal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G"
+MAP = "goal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G"
 
 
 def script(actions: int = 4) -> dict[int, int]:
@@ -27,14 +27,14 @@ def script(actions: int = 4) -> dict[int, int]:
 
 
 @cache
-def world_with(actions: int) -> World:
+def world_with(actions: int, cost: float = 0.07) -> World:
     """The check's maze, or for an agent that has another number of actions, a ring of states with as many."""
     if actions == 4:
-        return parse_map(MAP, "check")
+        return parse_map(f"step_reward: {0 - cost}\n{MAP}", "check")
     rows = ["state,action,next_state,reward"]
     for s in range(11):
         for a in range(actions):
             to = (s + (1, -1, 3, 0)[a % 4] + a // 4) % 12
-            to, reward = (11, 1.3 if s % 2 == 0 else -0.9) if to == 11 else (to, -0.07 - 0.01 * a)
+            to, reward = (11, 1.3 if s % 2 == 0 else -0.9) if to == 11 else (to, 0 - cost * (1 + a / 7))
             rows.append(f"{s},a{a},{to},{reward:.2f}")
     return parse_world("\n".join(rows), "check")

@@ -125,6 +125,11 @@ class Editor(TermEditor):
                 if not line.opens_block:
                     at_the_end = _with_lines(rule, index, line._replace(only=("not", "done")))
                     yield Change(at_the_end, f"{name} is skipped on an episode's last step", COMMON)
+                if line.name == "the update":
+                    for paid in ("r", node_of("r or done")):
+                        yield Change(
+                            _with_lines(rule, index, line._replace(only=paid)), f"{name} is skipped when r is 0", USUAL
+                        )
                 yield Change((*rule[:end], *block, *rule[end:]), f"{name} is made twice", RARE)
             if line.head[0] == "if":
                 inside = (inner._replace(depth=inner.depth - 1) for inner in block[1:])

@@ -217,9 +217,9 @@ class LearnerCheck(Pupil):
                     differences += self._compare("E", ours, theirs)
                 if differences:
                     report.step, report.move, report.differences = t + 1, observed.steps[t], differences
-                    if observed.is_planted:
+                    if observed.aside:
                         report.step = report.move = None
-                        report.notes.append("It shows only among ties, so for this all values were first set to 1.")
+                        report.notes.append(f"It shows only on a second walk, {observed.aside}.")
                     report.printed = observed.printed[t]
                     report.given |= {
                         str(self.planning_name): int(n)

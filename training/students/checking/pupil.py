@@ -1,5 +1,6 @@
 """The agent under check: how to make one, and what was seen of it."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
@@ -14,8 +15,9 @@ from training.students.checking.report import Request
 from training.students.finding import Finder
 from training.students.reading.candidates import Candidate
 from training.students.walk import SETTINGS, world_with
+from worlds.finite import World
 
-TIED_STEPS = 6
+TIED_STEPS, FREE_STEPS = 6, 31
 PLANNING_TRIAL = 2, 14  # planning steps, and real ones: few enough that every order of draws can be tried
 
 
@@ -60,17 +62,29 @@ class Pupil:
         return isinstance(table, np.ndarray) and table.dtype.kind in "iu"
 
     def observations(self, algorithm: str) -> list[Observed]:
-        if algorithm == "expected-sarsa":
-            walk = self.observed(0)
-            return [walk, self._among_ties] if not self.error and self._among_ties else [walk]
-        if algorithm != "dyna-q" or not self.planning_name:
-            return [self.observed(0)]
-        first = self.observed(1)
-        return [first] if self.error else [first, self.observed(*PLANNING_TRIAL)]
+        """The walk, and then short ones for the mistakes that it cannot show."""
+        plans = algorithm == "dyna-q" and self.planning_name
+        walk = self.observed(1 if plans else 0)
+        if self.error:
+            return [walk]
+        if plans:
+            return [walk, self.observed(*PLANNING_TRIAL)]
+        return [walk, *filter(None, (self._without_costs, self._among_ties if algorithm == "expected-sarsa" else None))]
+
+    def _aside(self, new_agent: Callable[[], Learner], world: World, steps: int, how: str) -> Observed | None:
+        with suppress(Exception):  # one that cannot be led so is judged on the walk alone
+            observed, error = observe(new_agent, world, self.finder.alive, steps)
+            observed.aside, observed.settings = how, self.observed(0).settings
+            return None if error else observed
+        return None
+
+    @cached_property
+    def _without_costs(self) -> Observed | None:
+        return self._aside(self.new_agent, world_with(len(self.world.actions), 0), FREE_STEPS, "where most steps pay 0")
 
     @cached_property
     def _among_ties(self) -> Observed | None:
-        """A few steps from equal values other than 0, without which a wrong share for tied actions adds up to 0."""
+        """From values of 0, a wrong share for tied actions would add up to 0 all the same."""
 
         def new_agent() -> Learner:
             agent = self.new_agent()
@@ -80,11 +94,7 @@ class Pupil:
                 agent.plant(s, [1.0] * agent.actions)
             return agent
 
-        with suppress(Exception):  # one that cannot be given values is judged on the walk alone
-            observed, error = observe(new_agent, self.world, self.finder.alive, TIED_STEPS)
-            observed.is_planted = True
-            return None if error else observed
-        return None
+        return self._aside(new_agent, self.world, TIED_STEPS, "with every value first set to 1")
 
     def observed(self, planning: int, *steps: int) -> Observed:
         if self.planning_name == "planning-steps" and "planning-steps" in self.given:

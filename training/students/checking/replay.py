@@ -35,7 +35,7 @@ class Observed:
     initial: np.ndarray  # NaN where it had no entry
     acts_in: np.ndarray
     settings: Settings = field(default_factory=dict)  # those that differ from one observation to the next
-    is_planted: bool = False  # whether its first values are of our making
+    aside: str = ""  # how it differs from the usual walk, if it does
     steps: list[Step] = field(default_factory=list)
     tables: list[np.ndarray] = field(default_factory=list)
     traces: list[np.ndarray] = field(default_factory=list)
