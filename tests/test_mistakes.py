@@ -107,6 +107,8 @@ WRONG_CHOICES = {
     'action 0 is taken for "none"': (BEST, f"{BEST} or random.randrange(4)"),
     "exploring leaves out the best action": ("randrange(len(row))", "choice([a for a in range(4) if row[a] < max(row)] or range(4))"),
     "ε is the wrong way round": ("random.random() < epsilon", "random.random() > epsilon"),
+    "another chance than the ε": ("random.random() < epsilon", "random.random() < 0.1"),
+    "only the first two actions": ("randrange(len(row))", "randint(0, 1)"),
     "it never explores": ("random.random() < epsilon", "False"),
     "the lowest value": ("== max(row)", "== min(row)"),
 }  # fmt: skip

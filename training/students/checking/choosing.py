@@ -10,9 +10,11 @@ from training.students.checking.report import FAIL, PASS, UNCHECKED, Choices
 # All tied; two tied; all below 0; action 0 best; the last best; two tied below 0; and 0 as the best of them.
 ROWS = ((0, 0, 0, 0), (1, 6, 6, -2), (-7, -2, -5, -9), (8, 3, -9, 1), (2, 4, -1, 7), (-1, -4, -1, -3), (-3, 0, -2, 0))
 BATCH, MOST_BATCHES = 40, 20  # draws for each row
+NAMING_BATCHES = 8  # to tell the wrong rules from one another
 DECISIVE = 12  # in log-likelihood: a right agent falls this far behind one wrong rule less than once in 100,000 checks
 PER_MISTAKE = 2  # the lead that a rule needs, to be named for one more mistake
 ANY_EPSILON = (*np.arange(0.005, 0.1, 0.01), *np.arange(0.1, 0.91, 0.02))
+OTHER_EPSILONS = (0.02, 0.05, 0.1, 0.15, 0.23, 0.4, 0.5, 0.6, 0.8, 0.9)
 
 Mask = np.ndarray
 
@@ -60,10 +62,12 @@ EXPLORING: Sequence[tuple[str, Callable[[np.ndarray, np.ndarray], np.ndarray]]] 
     (NOT_BEST, lambda row, greedy: 1 - greedy),
     (NOT_BEST, lambda row, greedy: ~_best(row) | _best(row).all()),
     ("exploring never takes the last action", lambda row, greedy: ~_only(-1, row)),
+    ("exploring takes only the first two actions", lambda row, greedy: np.arange(len(row)) < 2),
     ("exploring never takes action 0", lambda row, greedy: ~_only(0, row)),
 )
 REVERSED = "ε is the wrong way round"
-ABOUT_EPSILON = (REVERSED, "it never explores", "it chooses at random, whatever the values")
+WRONG_RATE = "it explores with another chance than the ε that it is given"
+ABOUT_EPSILON = (REVERSED, "it never explores", "it chooses at random, whatever the values", WRONG_RATE)
 
 
 def rows_for(actions: int) -> np.ndarray:
@@ -79,6 +83,8 @@ def _shares(weights: np.ndarray) -> np.ndarray:
 def _rules(rows: np.ndarray, epsilons: Sequence[float]) -> tuple[list[tuple[tuple[str, ...], float]], np.ndarray]:
     """Each rule's mistakes and its ε, and [rule, row, action] → its chance."""
     mistaken = [(REVERSED, 1 - epsilons[0]), (ABOUT_EPSILON[1], 0.0), (ABOUT_EPSILON[2], 1.0)]
+    others = (other for other in OTHER_EPSILONS if all(abs(other - e) > 0.06 for e in (*epsilons, 1 - epsilons[0])))
+    mistaken += [(WRONG_RATE, other) for other in others]
     chances = [*(("", epsilon) for epsilon in epsilons), *mistaken]
     weights = np.array([epsilon for _, epsilon in chances])[:, None, None]
     labels, tables = [], []
@@ -111,7 +117,8 @@ def judge_choices(count: Callable[[np.ndarray, int], np.ndarray], actions: int, 
         counts += [count(row, BATCH) for row in rows]
         scores = logs @ counts.ravel() - PER_MISTAKE * mistakes
         right, wrong = (int(np.where(among, scores, -np.inf).argmax()) for among in (mistakes == 0, mistakes > 0))
-        if batch >= 2 and not -DECISIVE * 2 < scores[right] - scores[wrong] < DECISIVE:
+        lead = scores[right] - scores[wrong]
+        if (batch >= 2 and lead > DECISIVE) or (batch >= NAMING_BATCHES and lead < -2 * DECISIVE):
             break
     epsilon = labels[right][1]
     if scores[wrong] - scores[right] < DECISIVE and _fits(counts, chances[right]):

@@ -175,6 +175,8 @@ class PlannerCheck:
             elif _follows_some_policy(answers, gamma, self.margin):
                 report.causes = ["it stops at a policy that can still be improved"]
         report.choices = self._judge_policy(answers, start.settings)
+        if report.updates == FAIL:  # wrong values tie in ways that many wrong rules would fit
+            report.choices.causes = [cause for cause in report.choices.causes if cause in report.cause]
         if not has_values and report.choices.verdict == FAIL:
             report.updates, report.choices.causes = FAIL, []
             report.notes.append(
