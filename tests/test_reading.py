@@ -61,6 +61,20 @@ def test_against_picks_among_several_agents(tmp_path):
         load_agent(tmp_path / "mine.py")
 
 
+def test_a_right_example_does_not_hide_the_students_own(tmp_path):
+    own = plain("Agent", "MySarsa", "self.gamma * ", "", source=SARSA)
+    report = checked(tmp_path, SARSA.replace("Agent", "ExampleSarsa") + own, "sarsa")
+    assert (report.agent, report.updates) == ("MySarsa", "fail") and "ExampleSarsa, whose updates pass" in report.notes[
+        0
+    ]
+
+
+def test_a_right_answer_to_another_question_is_told_so(tmp_path):
+    report = checked(tmp_path, SARSA, "sarsa-lambda")
+    assert (report.updates, report.cause) == ("fail", "it has no traces") and "--against sarsa." in report.notes[0]
+    assert "name suggests sarsa" in checked(tmp_path, plain("Agent", "Sarsa")).notes[0]
+
+
 def test_a_missing_import_matters_once_it_is_used(tmp_path):
     report = checked(tmp_path, "import coursekit" + plain("max(self.Q[s2])", "coursekit.best(self.Q[s2])"))
     assert report.updates == "error" and "No module named 'coursekit'" in report.problem

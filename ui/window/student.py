@@ -1,6 +1,7 @@
 """Loading a student's agent, reloading it after an edit, and checking it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog
@@ -167,7 +168,11 @@ class Student:
     def _ask_class(self, answers: Sequence[str]) -> None:
         if paths := [Path(answer) for answer in answers if answer]:
             warning = "Each file's code will run, and can do whatever you can. This is no sandbox."
-            self.question.ask(self.commands.root, "Check a class", partial(self.check_class, paths), warning)
+            # With auto, a right answer to another question would pass.
+            question = (
+                replace(self.question, against="sarsa-lambda") if self.question.against == "auto" else self.question
+            )
+            question.ask(self.commands.root, "Check a class", partial(self.check_class, paths), warning)
 
     def check_class(self, paths: Sequence[Path], question: Question) -> None:
         from training.students.grading import grade

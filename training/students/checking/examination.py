@@ -28,8 +28,16 @@ def examine(finder: Finder, request: Request) -> Report:
         reports = {c: _examine(finder, c, request) for c in _meant_for(request.against, everything)[-MOST_AGENTS:]}
     report, owner = Report.without_a_verdict(UNCHECKED, _why_none(finder)), ""
     if reports:
-        chosen = min(reports, key=lambda candidate: _rank(candidate, reports[candidate]))
+        # Of several that are named for the algorithm, the student's own follows the example.
+        named = [c for c in reports if c.algorithm == request.against and reports[c].updates != UNCHECKED]
+        chosen = named[-1] if named else min(reports, key=lambda candidate: _rank(candidate, reports[candidate]))
         report, owner = reports[chosen], chosen.owner
+        differing = [other for other in reports if reports[other].updates != report.updates]
+        for other in (other for other in differing if other.algorithm == chosen.algorithm and reports[other].steps):
+            verdict = reports[other].updates
+            report.notes.append(
+                f"The file also has {other.title}, whose updates {verdict}. AGENT = {other.pick} picks it."
+            )
         report.others = [other.title for other in everything if other != chosen]
         report.pick = chosen.pick if report.others else ""
     report.against = report.against or request.against

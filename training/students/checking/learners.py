@@ -30,15 +30,15 @@ class LearnerCheck(Pupil):
 
     # What it may be meant for
 
-    def algorithms(self) -> list[str]:
+    def algorithms(self, against: str) -> list[str]:
         """Those that its tables allow."""
         roles = [table.role for table in self.kind.tables if table.shown]
         if self.by_state:
             possible = list(PREDICTORS)
         else:
             possible = ["double-q"] if roles.count("values") > 1 else [name for name in LEARNERS if name != "double-q"]
-        if self.request.against != AUTO:
-            return [name for name in possible if name == self.request.against]
+        if against != AUTO:
+            return [name for name in possible if name == against]
         if "traces" in roles:
             return [name for name in possible if "E" in names_in(forms_of(name)[0].rule)] or possible
         if self.planning_name == "planning-steps" and "dyna-q" in possible:
@@ -108,7 +108,7 @@ class LearnerCheck(Pupil):
 
     def report(self) -> Report:
         report = Report(agent=self.candidate.title, against=self.request.against, reading=self.known, given=self.given)
-        if algorithms := self.algorithms():
+        if algorithms := self.algorithms(self.request.against):
             self._judge_updates(report, algorithms)
         else:
             kept = "V" if self.by_state else "two Q tables" if len(self.kind.tables) > 2 else "one Q table"
@@ -131,6 +131,8 @@ class LearnerCheck(Pupil):
         found = found or next(iter(wrong), None)
         start = found.start if found else searches[0].starts[0]
         self._describe(report, start)
+        if self.request.against == AUTO and named and named != start.algorithm:
+            report.notes.append(f"Its name suggests {named}, but its numbers are nearer to {start.algorithm}.")
         if found and not found.says:
             report.updates = ERROR if self.error else PASS
             if self.error:
@@ -140,10 +142,19 @@ class LearnerCheck(Pupil):
         if found:
             report.causes, report.their_rule = list(dict.fromkeys(found.says)), self._lines(found.rule)
         self._find_first_difference(report, start)
+        if self.request.against != AUTO and (other := self._exactly()):
+            report.notes.append(f"Its numbers are exactly those of {other}. If that is meant, use --against {other}.")
+            if "E" in names_in(start.form.rule) and not self._could_fit(start.algorithm):
+                report.causes, report.their_rule = ["it has no traces"], []
         if self.holds_whole_numbers:
             report.notes.append("Its table holds whole numbers, so every update is cut to one. Make it of floats.")
         if doubt := self._doubt(report, found):
             report.updates, report.problem, report.causes, report.their_rule = UNCHECKED, doubt, [], []
+
+    def _exactly(self) -> str | None:
+        """The algorithm that it is a right agent for, if any."""
+        searches = (self._search(name) for name in self.algorithms(AUTO) if name != self.request.against)
+        return next((s.starts[0].algorithm for s in searches if self._fits(s) and self._if_right(s)), None)
 
     @staticmethod
     def _fits(search: Search) -> bool:
