@@ -73,6 +73,23 @@ def test_a_zip_becomes_a_sheet_and_a_feedback_file_for_each(tmp_path, capsys):
     assert len(list((tmp_path / "out" / "feedback").iterdir())) == 2
 
 
+def test_no_student_is_missing_from_the_sheet(tmp_path):
+    receipt = "HW 3_{}_attempt_2026-03-01-10-00-00"
+    rows = graded(
+        tmp_path,
+        {
+            f"{receipt.format('ada')}.txt": "", f"{receipt.format('ada')}_agent.py": PLAIN, f"{receipt.format('bo')}.txt": "",
+            "cy_1_2_essay.docx": "", "di/__init__.py": PLAIN, "ed/.ipynb_checkpoints/a.py": PLAIN,
+            "fay/__init__.py": "", "fay/agent.py": PLAIN, "gus.py": PLAIN, "hal.py": "from gus import *",
+        },
+    )  # fmt: skip
+    assert [(name.removeprefix("HW 3_")[:2], row["updates"]) for name, row in rows.items()] == [
+        ("cy", "error"), ("di", "pass"), ("ed", "error"), ("fa", "pass"), ("gu", "pass"), ("ha", "unchecked"),
+        ("ad", "pass"), ("bo", "error"),
+    ]  # fmt: skip
+    assert "It imports gus.py" in rows["hal.py"]["note"]
+
+
 def test_one_file_never_touches_anothers_result(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(check, "FILE_SECONDS", 4)

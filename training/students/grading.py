@@ -53,12 +53,20 @@ def grade(paths: Sequence[Path], request: Request, workers: int | None = None) -
     imported = {helper for each in with_agents for helper in each.helpers.values()}
     agents = {each.path for each in with_agents}
 
+    folders = {each.path.parent for each in with_agents}
+
     def is_a_part(report: Report) -> bool:
         own = submissions[report.file]
         is_imported = not imported.isdisjoint([own.path, *own.path.parents])
-        if report.agent:
+        if report.updates != UNCHECKED or report.agent:
             return is_imported and report.updates == UNCHECKED  # a base class
-        return report.updates == UNCHECKED and (is_imported or not agents.isdisjoint(own.helpers.values()))
+        if own.path.name == "__init__.py":
+            return is_imported or any(folder.is_relative_to(own.path.parent) for folder in folders)
+        return is_imported or (own.has_own_place and not agents.isdisjoint(own.helpers.values()))
 
+    for report in reports:
+        own = submissions[report.file]
+        if not own.has_own_place and len(reports) > 1 and (used := [path.name for path in own.helpers.values()]):
+            report.notes.append(f"It imports {', '.join(sorted(used))}, which may be another student's.")
     rows = [report for report in reports if not is_a_part(report)]
     return Grades(sorted(rows, key=lambda report: report.file.casefold()), submissions, gathering.passed_over, unpacked)

@@ -20,9 +20,9 @@ from worlds.errors import InputError
 
 MOST_FILES, MOST_ENTRIES, MOST_BYTES, DEEPEST_ZIP = 2000, 50_000, 1_000_000_000, 3
 CODE = (".py", ".ipynb")
-NOT_HANDED_IN = re.compile(r"\..*|__MACOSX|__pycache__|venv|site-packages|node_modules|__init__\.py")
+NOT_HANDED_IN = re.compile(r"\..*|__MACOSX|__pycache__|venv|site-packages|node_modules")
 # Canvas and Blackboard put all files in one folder, with the student in front of each file's own name.
-RENAMED = re.compile(r"(.+?_(?:LATE_)?\d+)_\d+_(.+?)(?:-\d+)?(\.\w+)|(.+_attempt_[\d-]+)_(.+)(\.\w+)")
+RENAMED = re.compile(r"(.+?_(?:LATE_)?\d+)_\d+_(.+?)(?:-\d+)?(\.\w+)|(.+_attempt_[\d-]+)_?(.*)(\.\w+)")
 IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+\.?(\w+)|import[ \t]+([\w., \t]+))", re.MULTILINE)
 OURS = ("agents", "training", "ui", "worlds", "main", "maze_env", "docs")  # which a student's own may hide
 NO_CODE = "There is no Python file or notebook in it."
@@ -34,6 +34,11 @@ class Submission:
     name: str  # as the sheet gives it
     path: Path
     problem: str = ""  # why there is nothing to check
+
+    @property
+    def has_own_place(self) -> bool:
+        """Whether the files that it can import are surely the same student's."""
+        return "/" in self.name or bool(RENAMED.fullmatch(self.name))
 
     @cached_property
     def imports(self) -> set[str]:
@@ -66,6 +71,12 @@ class Submission:
         except OSError as error:
             raise InputError(f"Cannot copy {self.name} to a scratch folder: {error}") from error
         return AgentFile(copy, source)
+
+
+def _student(folder: Path, path: Path) -> str:
+    first = path.relative_to(folder).parts[0]
+    renamed = RENAMED.fullmatch(first)
+    return (renamed[1] or renamed[4]) if renamed else first
 
 
 def _all_but_code(folder: str, names: list[str]) -> list[str]:
@@ -146,7 +157,11 @@ class Gathering:
 
     def _add_folder(self, folder: Path, prefix: str, depth: int) -> None:
         files = list(self._files_in(folder))
-        students = {path.relative_to(folder).parts[0] for path in files if path.parent != folder}
+        handed_in = (path for path in folder.iterdir() if not NOT_HANDED_IN.fullmatch(path.name))
+        students = {_student(folder, path) for path in handed_in if path.is_dir() or RENAMED.fullmatch(path.name)}
+        students -= {"feedback"} if (folder / "grades.csv").exists() else set()
+        if depth > 1:  # one student's own zip, whose folders are not students
+            students.clear()
         for path in files:
             name = str(PurePosixPath(prefix, *path.relative_to(folder).parts))
             if path.suffix.lower() in CODE:
@@ -156,7 +171,7 @@ class Gathering:
                 continue
             else:
                 self._add_inner_zip(path, name, depth)
-            students.discard(path.relative_to(folder).parts[0])
+            students.discard(_student(folder, path))
         for student in sorted(students):
             self._take(Submission(str(PurePosixPath(prefix, student)), folder / student, NO_CODE))
 
@@ -170,7 +185,7 @@ class Gathering:
         except InputError as error:
             self._take(Submission(name, path, str(error)))
             return
-        self._add_folder(inside, name, depth + 1)
+        self._add_folder(inside, name, max(depth, 1) + 1)
         if len(self.submissions) == before:
             self._take(Submission(name, path, NO_CODE))
 
