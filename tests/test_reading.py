@@ -7,7 +7,7 @@ import pytest
 from checks import checked, checked_file, verdicts
 from homework import FORMS, GLUE, OLD_PANDAS, OWN_LOOP, PLAIN, SARSA, TD, TRACES, UPDATE, plain
 from students import write
-from support import PROJECT, make_run, view_of
+from support import PROJECT, command, make_run, view_of
 
 import tracemaze
 from training.engine.jobs import finish
@@ -149,6 +149,14 @@ def test_other_forms_can_be_watched_and_rewound(tmp_path, source):
         assert view_of(run) == seen[step - 1]
     finish(run.drive(2))
     assert run.loop.last_move[0] == 2
+
+
+@pytest.mark.parametrize("source", [TD, FORMS["two tables"][0]], ids=["predictor", "two tables"])
+def test_other_tables_go_through_the_commands(tmp_path, source):
+    agent, saved = ("--agent", write(tmp_path, source)), tmp_path / "run.tracemaze"
+    assert command("train", *agent, "--steps", 20, "--save", saved, "--log-steps", "--out", tmp_path / "a") == 0
+    assert command("export", saved, *agent, "--html", tmp_path / "replay.html") == 0
+    assert command("compare", *agent, "--runs", 2, "--episodes", 2, "--workers", 1) == 0
 
 
 def test_a_class_from_a_notebook_is_checked_and_trained():

@@ -27,7 +27,8 @@ def described(run: Run) -> str:
     lines = []
     for side, frame in zip(run.loop.sides, capture(run).agents):
         lines.append(f"{side.agent.name} on {side.world.name}, seed {run.setup.seed}: {_summary(side)}")
-        if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20:
+        has_arrows = frame.tables.chosen is not None or frame.tables.estimate.table.by == "pair"
+        if isinstance(world := side.world, Grid) and world.cols <= 40 and world.rows <= 20 and has_arrows:
             lines.append(_policy(world, frame.tables))
         if advice := hiding(_as_a_whole(frame, run.step)):
             lines.append(_with_flags(advice))
