@@ -82,8 +82,10 @@ def summary(grades: Grades) -> str:
         lines.append(f"{name:<{width}}  {report.updates:<11}{report.choices.verdict:<11}{report.cause}".rstrip())
     lines += ["", f"{totals(grades.reports)}."]
     lines += [f"{count:>5}  {mistake}" for mistake, count in grades.mistakes]
-    if others := grades.passed_over:
-        lines.append(
-            f"Passed over, as not code: {', '.join(others[:3])}{f' and {len(others) - 3} more' if others[3:] else ''}."
-        )
-    return "\n".join(lines)
+    return "\n".join([*lines, passed_over(grades)]).rstrip()
+
+
+def passed_over(grades: Grades) -> str:
+    others = grades.passed_over
+    more = f" and {len(others) - 2} more" if others[2:] else ""
+    return f"Passed over, as not code: {', '.join(name[-40:] for name in others[:2])}{more}." if others else ""

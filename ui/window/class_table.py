@@ -1,5 +1,6 @@
 """A class's verdicts as a table, with how many made each mistake."""
 
+import re
 import tkinter as tk
 from collections.abc import Callable
 from functools import partial
@@ -13,14 +14,14 @@ from training.formats.result_folder import ResultFolder
 from training.students.checking.report import ERROR, FAIL, PASS, UNCHECKED, Report
 from training.students.grading import Grades
 from training.students.remote import AgentFile
-from ui.text.grades import SHEET, note_on, totals, write_grades
+from ui.text.grades import SHEET, note_on, passed_over, totals, write_grades
 from ui.text.numbers import counted
 from ui.window.check_report import ReportView
 from worlds.errors import InputError
 
 # A heading → its width in digits, and what it shows.
 COLUMNS: dict[str, tuple[int, Callable[[Report], str | int]]] = {
-    "File": (26, lambda report: report.file),
+    "File": (26, lambda report: re.sub(r"_\d+_assignsubmission_file_?", "", report.file)),
     "Against": (16, lambda report: report.against),
     "Updates": (10, lambda report: report.updates),
     "Choices": (10, lambda report: report.choices.verdict),
@@ -39,7 +40,7 @@ class ClassTable(ttk.Toplevel):
         top = ttk.Frame(self, padding=8)
         top.pack(fill="x")
         ttk.Button(top, text="Save grades and feedback…", command=self.ask_save, bootstyle="primary").pack(side="right")
-        ttk.Label(top, text=totals(grades.reports), style="Caption.TLabel").pack(anchor="w")
+        ttk.Label(top, text=f"{totals(grades.reports)}. {passed_over(grades)}", style="Caption.TLabel").pack(anchor="w")
         self.message = ttk.Label(top, text=HINT, style="Faint.TLabel", width=1)
         self.message.pack(fill="x")
 
@@ -61,6 +62,9 @@ class ClassTable(ttk.Toplevel):
 
         for verdict, tint in TINTS.items():
             self.files.tag_configure(verdict, background=ttk.Style().lookup(f"{tint}.TFrame", "background"))
+        font, name_of = nametofont("TkDefaultFont", self), COLUMNS["File"][1]
+        widest = max(font.measure(f"{name_of(report)}00") for report in grades.reports)
+        self.files.column("File", width=min(widest, round(0.45 * app.winfo_width())))
         for heading in COLUMNS:
             self.files.heading(heading, command=partial(self.sort, heading))
         self.mistakes.insert("", "end", "all", values=(len(grades.reports), "Everyone"))
@@ -125,7 +129,11 @@ class ClassTable(ttk.Toplevel):
 
     def open(self) -> None:
         def in_the_main_window() -> str:
-            if report := self.selected:
+            if (report := self.selected) and not (
+                report.step if report.updates == FAIL else report.updates == PASS and report.steps
+            ):
+                return f"{report.file} has no step to open. Its report is below."
+            if report:
                 self.open_step(report, self.grades.file_of(report))
                 self.master.lift()
                 self.master.focus_force()
