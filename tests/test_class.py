@@ -78,7 +78,8 @@ def test_no_student_is_missing_from_the_sheet(tmp_path):
     rows = graded(
         tmp_path,
         {
-            f"{receipt.format('ada')}.txt": "", f"{receipt.format('ada')}_agent.py": PLAIN, f"{receipt.format('bo')}.txt": "",
+            f"{receipt.format('ada')}.txt": "", f"{receipt.format('ada')}_agent.py": PLAIN,
+            f"{receipt.format('bo')}.txt": "",
             "cy_1_2_essay.docx": "", "di/__init__.py": PLAIN, "ed/.ipynb_checkpoints/a.py": PLAIN,
             "fay/__init__.py": "", "fay/agent.py": PLAIN, "gus.py": PLAIN, "hal.py": "from gus import *",
         },

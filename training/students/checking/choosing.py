@@ -12,7 +12,7 @@ ROWS = ((0, 0, 0, 0), (1, 6, 6, -2), (-7, -2, -5, -9), (8, 3, -9, 1), (2, 4, -1,
 BATCH, MOST_BATCHES = 40, 20  # draws for each row
 NAMING_BATCHES = 8  # to tell the wrong rules from one another
 DECISIVE = 12  # in log-likelihood: a right agent falls this far behind one wrong rule less than once in 100,000 checks
-PER_MISTAKE = 2  # the lead that a rule needs, to be named for one more mistake
+PER_MISTAKE = 5  # the lead that a rule needs, to be named for one more mistake
 ANY_EPSILON = (*np.arange(0.005, 0.1, 0.01), *np.arange(0.1, 0.91, 0.02))
 OTHER_EPSILONS = (0.02, 0.05, 0.1, 0.15, 0.23, 0.4, 0.5, 0.6, 0.8, 0.9)
 

@@ -74,7 +74,8 @@ class Pupil:
     def _aside(self, new_agent: Callable[[], Learner], world: World, steps: int, how: str) -> Observed | None:
         with suppress(Exception):  # one that cannot be led so is judged on the walk alone
             observed, error = observe(new_agent, world, self.finder.alive, steps)
-            observed.aside, observed.settings = how, self.observed(0).settings
+            walk = self.observed(0)
+            observed.aside, observed.settings, observed.digits = how, walk.settings, walk.digits
             return None if error else observed
         return None
 

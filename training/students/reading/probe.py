@@ -1,6 +1,7 @@
 """Settles on one reading of an agent, by what it does under each."""
 
 from collections.abc import Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, product
 from typing import Any
@@ -211,11 +212,11 @@ def _with_tables(load: Load, trial: Trial) -> Reading:
     return replace(reading, confirmed=confirmed, returns_next_action=returns_next and reading.can_choose)
 
 
-def _looks_ahead(load: Load, reading: Reading, done: bool) -> bool:
-    """Whether, with this flag on every step, the first state's values feel the rewards of the second."""
+def _looks_ahead(load: Load, reading: Reading, **instead: object) -> bool:
+    """Whether, with this on every step, the first state's values feel the rewards of the second."""
     rows = []
     for rewards in (REWARDS, [9 if s == PATH[1] else r for s, r in zip(PATH, REWARDS)]):
-        trial = Trial(load, reading).episodes(rewards, done=done)
+        trial = Trial(load, reading).episodes(rewards, 0, **instead)
         rows.append([trial.numbered(trial.rows(address)).get(PATH[0]) for address in reading.values])
     return rows[0] != rows[1]
 
@@ -226,6 +227,9 @@ def _matters(load: Load, reading: Reading, role: str, learned: Found) -> bool:
         return _looks_ahead(load, reading, done=False) or not _looks_ahead(load, reading, done=True)
     if role != "a2":
         return True
+    with suppress(Exception):
+        if _looks_ahead(load, reading, a2=0.5):
+            return False  # it multiplies by it, as by a mask
     trial = Trial(load, reading)
     tables = trial.episodes(a2=trial.labels[-1]).tables()
     return any(differ(tables[at, reading.by_state], learned[at, reading.by_state]) for at in reading.values)
