@@ -58,6 +58,7 @@ WRONG = {
     "leads": (GLUE.replace("self.discount * ", ""), 2),
     "predictor": (TD.replace("self.gamma * ", ""), 2),
     "backward pass": (BACKWARD.replace("self.gamma * ", ""), 1),
+    "after the opening": (plain("max(self.Q[s2])", "max(0, *self.Q[s2])"), 2),
     "by chance": (DOUBLE.replace("- self.Q2[s, a]", "- self.Q[s, a]"), 1),
 }
 

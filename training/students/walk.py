@@ -1,6 +1,7 @@
 """What every check has in common: its world, its settings, and the walk through that world."""
 
 from functools import cache
+from itertools import islice
 from random import Random
 
 from agents.description import Value
@@ -14,12 +15,14 @@ SETTINGS |= {"initial-v": 0.11, "planning-steps": 1}
 # Bumps and revisits on the way to the goal, a one-step fall, a short path twice, and a long way to the trap.
 OPENING = "ruulrlrrrdlrd" "d" "rrddr" "rrddr" "rrddllu"  # fmt: skip
 STEPS = 260
+# Drawn on import, since in a student's process every later seed is mixed with the run's.
+DRAWS = list(islice(iter(Random(7).random, None), STEPS + 1))
 MAP = "goal_reward: 1.3\ntrap_reward: -0.9\n\nS...\nX#..\n...G"
 
 
 def script(actions: int = 4) -> dict[int, int]:
     """Step → action: the opening, then a fixed walk that leans toward the goal, so greedy moves are common too."""
-    random = Random(7).random
+    random = iter(DRAWS).__next__
     if actions != 4:
         return {step: int(random() ** 2 * actions) for step in range(1, STEPS + 2)}
     walk = ["uddrrrl"[int(random() * 7)] for _ in range(STEPS + 1 - len(OPENING))]
