@@ -377,5 +377,6 @@ FORMS = {
     "a model": (DYNA, "dyna-q", []),
     "a predictor": (TD, "td", []),
     "value iteration": (VALUE_ITERATION, "value-iteration", []),
+    "policy iteration called improvement": (POLICY_ITERATION.replace("policy_iteration", "policy_improvement"), "policy-iteration", []),
     "policy iteration on an env": (POLICY_ITERATION, "policy-iteration", []),
 }  # fmt: skip

@@ -92,7 +92,7 @@ def _within(owner: type | ModuleType, name: str, title: str, only: str) -> list[
 
 def _takes_only_a_model(call: Call) -> bool:
     return (
-        call.takes("model")
+        (call.takes("model") or (call.takes("env") and names.matches(names.IMPROVE, call.name)))
         and call.takes("gamma")
         and not call.unknown
         and not (call.takes("V") or call.takes("policy"))

@@ -88,11 +88,12 @@ AFTER_UPDATE = (
 )
 GETTER, SETTER = ("(get)?(q|v)(value|val)?",), ("set(q|v)(value|val)?",)
 PLAN = (r"\w*(value|policy)(iter|iteration)\w*|vi|pi", "solve|plan|run|train|fit|iterate")
+IMPROVE = "policyimprove(ment)?"  # which in some courses is the whole of policy iteration
 GLUE = ("agent_init", "agent_start", "agent_step", "agent_end")  # RL-Glue's, which go together
 LAST_ACTION = "(prev|previous|last|past|old|current)?(action|a)"
 # Which algorithm a class's name speaks of. The first that matches is taken.
 ALGORITHMS = {
-    "policy-iteration": "policyiter|^pi$",
+    "policy-iteration": "policy(iter|improve)|^pi$",
     "value-iteration": "valueiter|^vi$",
     "true-online-sarsa-lambda": "trueonlinesarsa",
     "true-online-td-lambda": "trueonline",
@@ -155,4 +156,4 @@ def algorithm_in(name: str) -> str | None:
 def is_entry(function: ast.FunctionDef) -> bool:
     """Whether we may call this function of a file's own accord."""
     takes_a_model = any(setup_role(parameter.arg) == "model" for parameter in function.args.args)
-    return takes_a_model or bool(named_like((*CHOOSE, *UPDATE, *BEGIN, PLAN[0]), [function.name]))
+    return takes_a_model or bool(named_like((*CHOOSE, *UPDATE, *BEGIN, PLAN[0], IMPROVE), [function.name]))

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, product
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ def _is_theirs(error: BaseException | None, others: list[BaseException | None]) 
     if "ellipsis" in str(error):
         return False  # an adapter that is not filled in yet
     if isinstance(error, AttributeError) and type(error.obj).__module__ in ("builtins", offers.__name__):
-        return False  # it took what we gave it for something else
+        return isinstance(error.obj, ModuleType)  # otherwise it took what we gave it for something else
     if isinstance(error, TypeError | LookupError | ValueError | AssertionError) and not isinstance(error, InputError):
         return "unpack" not in str(error) and all(repr(other) == repr(error) for other in others)
     return error is not None
