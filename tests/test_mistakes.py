@@ -34,6 +34,7 @@ WRONG = {
     "a tie does not count as greedy": (WATKINS, "q-lambda", GREEDY, "a_ == Q[s_].index(max(Q[s_]))", 3),
     "the traces are not cut": (WATKINS, "q-lambda", GREEDY, "True", 4),
     "still wait at the end": (FORGETS, "n-step-sarsa", "end or len", "len", 13),
+    "fewer than n steps": (FORGETS, "n-step-sarsa", "        while self.steps and", "        if end and len(self.steps) < self.n: return\n        while self.steps and", 14),
     "γ is missing": (*Q, "self.gamma * max", "max", 23),
     "γ is fixed at 0.9": (*Q, "self.gamma * max", "0.9 * max", 23),
     "γ is fixed at 0.8": ("GAMMA = 0.8" + PLAIN, "q-learning", "self.gamma * max", "GAMMA * max", 23),

@@ -19,8 +19,9 @@ ALIKE: tuple[tuple[tuple[str, ...], dict[str, tuple[str, ...]]], ...] = (
     (("done",), {"first": ("first",)}),
     ((), {"A": ("A", "B", "Q1", "Q2")}),
     ((), {"E": ("Q", "E")}),
-    ((), {"due": ("n", "k"), "backward": ("t", "k")}),
+    ((), {"oldest": ("n", "k"), "backward": ("t", "k")}),
 )
+SHORT = "an episode of fewer than n steps gets no update"
 REDUCTIONS = ("max", "min", "mean", "total", "argmax")
 LOOKS_AHEAD = {
     node_of("Q[s2, a2]"): "that is Sarsa's target",
@@ -49,6 +50,7 @@ INSTEAD: dict[str, dict[str, str]] = {
     "any_best": {"argmin": "", "max": ""},
     "due": {
         "due_not_at_the_end": "the steps that still wait at the end of an episode are never updated",
+        "due_in_a_long_one": SHORT,
         "due_once": "at the end of an episode, only the oldest waiting step is updated",
     },
     "oldest": {"newest": "the newest step is updated, and not the one n steps back"},

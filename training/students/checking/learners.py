@@ -122,7 +122,10 @@ class LearnerCheck(Pupil):
         found = next(filter(None, (self._if_right(search) for search in searches if self._fits(search))), None)
         wrong = [e for search in searches if self._fits(search) and (e := self._if_no_chance(search))]
         if not found and not wrong:
-            searches.sort(key=lambda s: (s.starts[0].algorithm != named, -s.fitted(s.starts[0].form.rule, s.starts[0])))
+            if any(self.observed(0).moved):  # or else it would seem nearest to the one that waits longest
+                searches.sort(
+                    key=lambda s: (s.starts[0].algorithm != named, -s.fitted(s.starts[0].form.rule, s.starts[0]))
+                )
             with self.finder.unhurried():
                 found = (
                     next(filter(None, (search.one_change() for search in searches[:3])), None)

@@ -1,7 +1,7 @@
 """Runs a rule over the steps that a student's agent took, for as long as it gives the agent's numbers."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
@@ -198,6 +198,15 @@ class Machine:
 
     def due_not_at_the_end(self, n: int) -> Iterator[None]:
         return self.due(n, 0)
+
+    def due_before_the_end(self, n: int) -> Iterable[None]:
+        return () if self._names["done"] else self.due(n)
+
+    def ends_a_long_one(self) -> bool:
+        return self._names["done"] and len(self._episode()) >= self._names["n"]
+
+    def due_in_a_long_one(self, n: int) -> Iterable[None]:
+        return self.due(n) if len(self._episode()) >= n else ()
 
     def due_once(self, n: int) -> Iterator[None]:
         return self.due(n, 1)

@@ -80,15 +80,22 @@ Q = Q + alpha * (delta + q - q_old) * E  # the update
 Q[s, a] = Q[s, a] - alpha * (q - q_old)  # the correction
 q_old = next_q  # the keeping of Qold
 """
-N_STEP = f"""
-{STEPS}
-for _ in due(n):
+OLDEST = """
     s, a = oldest()
     G = total(gamma ** k * rewards())  # the return
     G = G + gamma ** n * ahead(Q[s2, a2])  # the look ahead: the return does not look ahead to a value
-    {{update}}
-    drop_oldest()  # the forgetting of the oldest step
-"""
+    {update}
+    drop_oldest()  # the forgetting of the oldest step"""
+N_STEP: Slot = {
+    "": f"for _ in due(n):{OLDEST}",
+    "the last updates made newest first": f"""
+for _ in due_before_the_end(n):{OLDEST}
+if done:
+    G = 0
+    for s, a, r in backward():
+        {RETURN}
+        {{update}}""",
+}
 MONTE_CARLO: Slot = {
     "": f"""
 for s, a, r in backward():
@@ -152,7 +159,7 @@ LEARNERS: dict[str, tuple[str, Mapping[str, Slot]]] = {
     "sarsa-lambda": TRACES,
     "q-lambda": (f"{CLEAR}{{body}}", {"body": WATKINS, "mark": MARK}),
     "true-online-sarsa-lambda": (TRUE_ONLINE, {}),
-    "n-step-sarsa": (N_STEP, {"update": toward("G")}),
+    "n-step-sarsa": (f"{STEPS}{{body}}", {"body": N_STEP, "update": toward("G")}),
     "monte-carlo": EPISODES,
     "double-q": (DOUBLE, {"size": {"": ""}, "update": toward("r + gamma * ahead(B[s2, any_best(A[s2])])", "A[s, a]")}),
     "dyna-q": (DYNA, {"when": PLANS, "update": toward(GREEDY)}),

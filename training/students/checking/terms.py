@@ -14,6 +14,7 @@ from training.students.checking.confusions import (
     RARE,
     REDUCTIONS,
     SETTINGS,
+    SHORT,
     USUAL,
 )
 from training.students.checking.formula import (
@@ -140,7 +141,9 @@ class TermEditor:
         yield from (self._swap(leaf, other, RARE if "last" in other else USUAL) for other in self._alike(leaf, names))
         if leaf == "done" and "Model" in names:
             yield "real_done", "planning uses the flag of the real step, and not the remembered one", USUAL
-        if leaf == "k" and "due" in names:
+        if leaf == "done" and "oldest" in names:
+            yield ("ends_a_long_one",), SHORT, COMMON
+        if leaf == "k" and "oldest" in names:
             yield node_of("k + steps_before()"), "rewards are discounted from the start of the episode", USUAL
         if leaf == "i":
             yield node_of("i + t"), "rewards are discounted from the start of the episode", USUAL
