@@ -28,7 +28,7 @@ def check(arguments: Namespace) -> bool:
     """Whether all passed."""
     grades, one_file = graded(arguments), is_one_file(arguments.paths)
     first = grades.reports[0]
-    print(verdict(first) if one_file else summary(grades))
+    print(verdict(first) if one_file else summary(grades), flush=True)
     if arguments.out:
         feedback = ONE_REPORT if one_file else counted(len(grades.reports), "feedback file")
         print(f"Wrote {SHEET} and {feedback} to {arguments.out}")

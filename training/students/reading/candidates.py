@@ -9,7 +9,7 @@ from agents.learners.base import Learner
 from agents.tutorial import TERMINAL
 from training.students.definitions import PICK
 from training.students.reading import names
-from training.students.reading.calls import STEP_ROLES, Call, constructor, setup_call, step_calls
+from training.students.reading.calls import STEP_ROLES, Call, constructor, parameters_of, setup_call, step_calls
 from training.students.reading.code import compared_with, functions_of, reached_from, unpacked_in
 from training.students.reading.names import algorithm_in, named_like
 from training.students.reading.reading import OWN_STATE, Reading
@@ -72,6 +72,11 @@ def _within(owner: type | ModuleType, name: str, title: str, only: str) -> list[
     public = [only] if only in functions else [n for n in functions if not n.startswith("__")]
     public = [n for n in public if not named_like(names.AFTER_UPDATE, [n])]
     updates = [n for n in dict.fromkeys([*named_like(names.UPDATE, public), *public]) if _takes_a_step(owner, n)]
+    if name and not updates:  # its names may be in another language, and the trial will tell
+        updates = [
+            n for n in public if len(next(step_calls(owner, n)).roles) in (4, 5, 6) and not named_like(names.PLAN, [n])
+        ]
+        updates = updates if len(public) > 1 and not {"reset", "step"} <= functions.keys() else []
     # Those that only serve another come last, and a Dyna agent's own Q-learning is not a second agent.
     serving = {n for n in updates if any(n in reached_from([other], functions) for other in updates if other != n)}
     updates = [n for n in updates if n not in serving and n != names.GLUE[3]]
@@ -114,6 +119,8 @@ def choosers(owner: type | ModuleType, update: Call) -> list[Call]:
     if names.GLUE[1] in functions and update.name == names.GLUE[2]:
         return [next(step_calls(owner, names.GLUE[1], ["s"]))]
     likely = [name for name in named_like(names.CHOOSE, functions) if name != update.name]
+    if not likely and not named_like(names.UPDATE, [update.name]):
+        likely = [name for name in functions if name[0] != "_" and len(parameters_of(owner, name)) == 1]
     calls = [call for name in likely for call in step_calls(owner, name, ["s"])]
     calls = [call if call.takes("s") else _with_row(call) for call in calls]
     return [call for call in calls if (call.takes("s") or call.takes("row")) and not call.takes("r")]

@@ -175,6 +175,8 @@ def _other_grounds(reading: Reading, trial: Trial) -> str:
         return f"it chooses from {stored[0]}, and not from its values"
     if other := named_like([r"\w*(softmax|boltzmann|ucb|temperature|tau)\w*|exp"], words):
         return f"it uses {other[0]}"
+    if not named_like(names.CHOOSE, [reading.choose.name]):
+        return f"{reading.choose.name} may not be the method that chooses"
     if switches := [name for name in reading.choose.defaults if name not in reading.choose.roles]:
         return f"it also takes {switches[0]}, which we left as it is"
     return ""

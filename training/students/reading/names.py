@@ -72,7 +72,7 @@ CHOOSE = (
     "(choose|select|pick|take|sample)(an|next)?action",
     f"(get|choose|select)?({_EPSILON}|e)greedy(action|policy|selection|choice|actionselection)?",
     "(get|next|decide|make)(next)?action|act|choose|sample|select|action(selection)?",
-    "(behaviou?r)?policy|step|predict|move",
+    "(behaviou?r)?policy|step|predict|move|agentstart",
 )
 UPDATE = (
     "learn",

@@ -4,7 +4,6 @@ from collections.abc import Hashable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, product
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ import numpy as np
 from training.students.reading import offers
 from training.students.reading.candidates import Candidate, choosers, owner_in, readings
 from training.students.reading.completing import completed, finishing_hook
-from training.students.reading.names import TABLES, role_in, setup_role
+from training.students.reading.names import CHOOSE, TABLES, named_like, role_in, setup_role
 from training.students.reading.offers import NotOffered
 from training.students.reading.reading import Address, Reading, spelled
 from training.students.reading.subject import environment
@@ -70,7 +69,8 @@ def read(load: Load, candidate: Candidate) -> Outcome:
         and not any(call.unknown for call in best.reading.calls)
     )
     error_is_theirs = sure and _is_theirs(best.error, [attempt.error for attempt in alike])
-    choice_error_is_theirs = _is_theirs(best.choice_error, [attempt.choice_error for attempt in alike])
+    is_named = best.reading.choose is not None and bool(named_like(CHOOSE, [best.reading.choose.name]))
+    choice_error_is_theirs = is_named and _is_theirs(best.choice_error, [attempt.choice_error for attempt in alike])
     if best.error and choice_error_is_theirs and not error_is_theirs:
         best.error, error_is_theirs = best.choice_error, True  # choosing comes first, and may have rows to make
     return Outcome(best, error_is_theirs, choice_error_is_theirs)
@@ -91,7 +91,7 @@ def _is_theirs(error: BaseException | None, others: list[BaseException | None]) 
     if "ellipsis" in str(error):
         return False  # an adapter that is not filled in yet
     if isinstance(error, AttributeError) and type(error.obj).__module__ in ("builtins", offers.__name__):
-        return isinstance(error.obj, ModuleType)  # otherwise it took what we gave it for something else
+        return str(error).startswith("module ")  # otherwise it took what we gave it for something else
     if isinstance(error, TypeError | LookupError | ValueError | AssertionError) and not isinstance(error, InputError):
         return "unpack" not in str(error) and all(repr(other) == repr(error) for other in others)
     return error is not None
