@@ -328,7 +328,7 @@ Q_LEARNERS = {
     "a mask under a name of its own": plain(STEP, "s, a, r, s2, weiter", "(not done)", "weiter"),
     "settings from argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--lr', default=0.3)\nargs = parser.parse_args()" + plain("alpha=0.1, ", "", "self.alpha, ", "", "= alpha, ", "= ", "self.alpha *", "args.lr *"),
     "a tuple in an order of its own": plain(f"{STEP}):", "experience):\n        s, a, done, s2, r = experience"),
-    "every name in another language": plain("choose_action", "elegir", "learn", "aprender", "n_states", "estados", "n_actions", "acciones", "self.Q", "self.tabla", STEP, "e, ac, premio, sig, fin", "target = ", f"{STEP} = e, ac, premio, sig, fin; target = "),
+    "every name in another language": plain("choose_action", "elegir", "learn", "aprender", "n_states", "estados", "n_actions", "acciones", "self.Q", "self.tabla", STEP, "est, ac, premio, sig, fin", "target = ", f"{STEP} = est, ac, premio, sig, fin; target = "),
     "a getter": GETTER,
     "(row, col), named actions, rounding and numbers set inside": PLACES,
     "functions and a global table": FUNCTIONS,

@@ -107,10 +107,10 @@ def constructor(kind: type, planning: bool = False) -> Call:
                 if word in function.__code__.co_consts and word.isidentifier() and setup_role(word):
                     parameters[word] = _keyword(word)
     roles = _setup_roles(parameters, planning)
-    leading = next(iter(parameters.values()), None)
+    unknown = [name for name, p in parameters.items() if p.default is Parameter.empty and not roles[name]]
     knows_the_actions = {"actions", "n-actions", "env", "model"} & set(roles.values())
-    if leading and leading.default is Parameter.empty and not roles[leading.name] and not knows_the_actions:
-        roles[leading.name] = "actions"  # where the tutorial has them
+    if unknown and unknown == list(parameters)[:1] and not knows_the_actions:
+        roles[unknown[0]] = "actions"  # where the tutorial has them
     return _call(kind.__name__, list(parameters.values()), roles, planning=planning)
 
 
