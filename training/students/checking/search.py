@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from training.students.checking.changes import Change, Editor
 from training.students.checking.confusions import COMMON, LOOSE, RARE, USUAL
-from training.students.checking.formula import Rule
-from training.students.checking.replay import Settings
+from training.students.checking.formula import Rule, names_in
+from training.students.checking.replay import BY_CHANCE, Settings
 from training.students.checking.rules import Form
 
 MOST_PAIRS = 2000  # a count and not a time, so that every machine finds the same
@@ -45,6 +45,12 @@ class Search:
         self._leads: list[tuple[int, Start, Change]] = []
         self._useless: set[Hashable] = set()
 
+    @property
+    def _slowness(self) -> int:
+        """A rule that loops, or whose every draw is tried, takes longer to run, so fewer of its changes are."""
+        names = names_in(self.starts[0].form.rule)
+        return 4 if names & BY_CHANCE else 2 if "remember" in names else 1
+
     def fitted(self, rule: Rule, start: Start) -> int:
         key = rule, id(start.settings)
         if key not in self._fitted:
@@ -61,7 +67,7 @@ class Search:
             for start in self.starts[: MOST_FORMS[cost]]:
                 if found := self._among(start, (c for c in self.changes(start.form.rule) if c.cost == cost)):
                     return found
-        for start in self.starts[:MOST_BRANCHED]:
+        for start in self.starts[: max(1, MOST_BRANCHED // self._slowness)]:
             rule = start.form.rule
             if found := self._among(
                 start,
@@ -99,11 +105,11 @@ class Search:
         helped = [(start, change, RARE if rank < 2 else USUAL) for rank, (_, start, change) in enumerate(leads[:LEADS])]
         start = self.starts[0]
         common = [(start, change, COMMON) for change in self.changes(start.form.rule) if change.cost == COMMON]
-        limit = len(self._fitted) + MOST_PAIRS
+        limit = len(self._fitted) + MOST_PAIRS // self._slowness
         for start, first, dearest in (*helped, *common):
             for second in self.editor.changes(first.rule, dearest):
                 if self.fitted(second.rule, start) == self.steps:
                     return Explanation(start, second.rule, (first.says, second.says))
-            if len(self._fitted) > limit:
-                break
+                if len(self._fitted) > limit:
+                    return None
         return None
