@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from typing import NamedTuple
 
 from training.students.reading import names, offers
 from training.students.reading.calls import Call, step_calls
@@ -32,8 +33,14 @@ def _plain_calls(load: Load, reading: Reading, patterns: tuple[str, ...]) -> Ite
             yield call
 
 
-def _effects(load: Load, reading: Reading, call: Call, steps: int) -> tuple[bool, bool, bool]:
-    """Whether calling this after so many steps changes its values, leaves its traces clear, and changes anything."""
+class Effects(NamedTuple):
+    moves_values: bool
+    clears_traces: bool
+    changes_anything: bool
+
+
+def _effects(load: Load, reading: Reading, call: Call, steps: int) -> Effects:
+    """Of calling this after so many steps."""
     trial = Trial(load, reading)
     for t in range(steps):
         trial.step(t % (len(PATH) - 1))
@@ -41,20 +48,16 @@ def _effects(load: Load, reading: Reading, call: Call, steps: int) -> tuple[bool
     trial.call(call)
     moved = any(differ(rows, trial.numbered(trial.rows(at))) for at, rows in zip(reading.values, before))
     cleared = bool(reading.traces) and not differ(trial.rows(reading.traces or ()), {})
-    return (
-        moved,
-        cleared,
-        any(held.get(at) != now for at, now in trial.fingerprint().items() if not isinstance(trial.at(at), float)),
-    )
+    changed = (at for at, now in trial.fingerprint().items() if held.get(at) != now)
+    return Effects(moved, cleared, any(not isinstance(trial.at(at), float) for at in changed))
 
 
 def finishing_hook(load: Load, reading: Reading) -> Call | None:
     """A method that makes the updates that wait for an episode's end, or that clears the traces then."""
     for call in _plain_calls(load, reading, names.END):
         with suppress(Exception):
-            if any(_effects(load, reading, call, len(PATH) - 1)[:1]) or (
-                reading.traces and _effects(load, reading, call, 2)[1]
-            ):
+            at_the_end = _effects(load, reading, call, len(PATH) - 1)
+            if at_the_end.moves_values or _effects(load, reading, call, 2).clears_traces:
                 return call
     return None
 

@@ -55,9 +55,8 @@ def read(load: Load, candidate: Candidate) -> Outcome:
         attempts.append(attempt := _attempt(load, reading))
         if isinstance(error := attempt.error, OtherActions) and error.width <= MOST_ACTIONS:
             attempts[-1] = attempt = _attempt(load, replace(reading, actions=error.width))
-        if (attempt.reading.confirmed and not attempt.error and not attempt.choice_error) or len(
-            attempts
-        ) == MOST_READINGS:
+        works = attempt.reading.confirmed and not attempt.error and not attempt.choice_error
+        if works or len(attempts) == MOST_READINGS:
             break
     best = max(attempts, key=lambda attempt: attempt.merit)
     if best.reading.values and not best.error:
@@ -152,6 +151,7 @@ def _named_tables(found: Found, reading: Reading, among: list[tuple[Address, boo
     takes_actions = reading.update.takes("a") or reading.remembers or reading.update.takes("all-actions")
     takes_actions = takes_actions or "a" in reading.forms.get("step", "").split()
     keys = [key for key in (list(found) if among is None else among) if takes_actions or key[1]]
+    keys = [key for key in keys if not (takes_actions and key[1]) or _role(key[0]) == "V"]
     keys = [key for key in keys if _role(key[0]) != "E" and (among is not None or _role(key[0]))]
     keys.sort(
         key=lambda key: (not _role(key[0]), key[1], isinstance(key[0][-1], int), str(key[0][-1]).startswith("get"))

@@ -121,7 +121,12 @@ class Subject:
             return self.supplied[role]
         if role == UNKNOWN:
             unknown = [name for call in self.reading.calls for name in call.unknown]
-            sizes = {"count": self.world.size + 1, "shape": shape_of(self.world)}
+            states, actions = self.world.size + 1, len(self.world.actions)
+            sizes = {
+                "count": states,
+                "sizes": actions if unknown.index(parameter) else states,
+                "shape": shape_of(self.world),
+            }
             return sizes.get(self.reading.forms.get(UNKNOWN, ""), GUESSES[unknown.index(parameter) % len(GUESSES)])
         if role in (settings := self.setting_values()):
             return settings[role]
