@@ -27,6 +27,16 @@ class Bug(NamedTuple):
 
 
 BUGS = [
+    Bug("the check forgives a hundredth", "training/students/checking/replay.py",
+        "TOLERANCE = 1e-6", "TOLERANCE = 1e-2", "tests/test_mistakes.py"),
+    Bug("a student's training runs", "training/students/definitions.py",
+        "elif written & needed or", "elif True or", "tests/test_reading.py"),
+    Bug("a doubt is no reason for unchecked", "training/students/checking/learners.py",
+        "if doubt := self._doubt(report, found):", "if doubt := '':", "tests/test_reading.py"),
+    Bug("a zip's names keep their dots", "training/students/submissions.py",
+        'if part.strip(". ")', "if part", "tests/test_class.py"),
+    Bug("a formula reaches the sheet", "ui/text/grades.py",
+        "return f\"'{cell}\" if", "return cell if", "tests/test_class.py"),
     Bug("greedy arrows on the worst action", "training/engine/sheets.py",
         "values == values.max(", "values == values.min(", PICTURES),
     Bug("blue and orange swapped", "ui/drawing/theme.py",
