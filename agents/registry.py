@@ -1,5 +1,7 @@
 """Every algorithm that the window and the commands offer. A new one needs its file and a line here."""
 
+import re
+
 from agents.bandits.action_value import ActionValue
 from agents.bandits.base import Strategy
 from agents.bandits.decaying_epsilon import DecayingEpsilon
@@ -88,7 +90,19 @@ def names_of(family: type[Algorithm]) -> list[str]:
     return [name for name, algorithm in ALGORITHMS.items() if family_of(algorithm) == FAMILIES[family]]
 
 
+def _bare(text: str) -> str:
+    return re.sub(r"[\s_()–-]", "", text.lower().replace("λ", "lambda"))
+
+
+def name_for(text: str) -> str:
+    """The name of the algorithm that a title or a loose spelling means, such as SARSA(λ). Other text is kept."""
+    meant = (name for name, algorithm in ALGORITHMS.items() if _bare(text) in (_bare(name), _bare(algorithm.title)))
+    return next(meant, text)
+
+
 def find_algorithm(name: str) -> type[Algorithm]:
     if name not in ALGORITHMS:
-        raise InputError(f"There is no agent called {name}. {nearest(name, ALGORITHMS)}")
+        raise InputError(
+            f"There is no agent called {name}. {nearest(name_for(name).replace('λ', 'lambda'), ALGORITHMS)}"
+        )
     return ALGORITHMS[name]

@@ -2,8 +2,10 @@
 
 import os
 import re
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 
+import gymnasium
 import nbformat
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from nbclient import NotebookClient
 from support import FIXTURES, PROJECT, command, files_in, program
 
 import tracemaze
+from agents.registry import ALGORITHMS, name_for
 
 SCRIPT = """import tracemaze
 print("begun")
@@ -110,7 +113,18 @@ def test_names_come_back_as_they_were_typed():
         (lambda: tracemaze.train(alpah=0.5), "does not take alpah=0.5. Did you mean alpha?"),
         (lambda: tracemaze.train(agent="sarsa", lambda_=0.5), "lambda"),
         (lambda: tracemaze.train(episodes=-1), "episodes must be"),
-        (lambda: tracemaze.train(agent=["sarsa", "q-learning"]), "sarsa,q-learning"),
+        (lambda: tracemaze.train(agent=["sarsa", "q-learning"]), "use compare(agent=["),
+        (lambda: tracemaze.train(learning_rate=0.5), "Did you mean alpha?"),
+        (lambda: tracemaze.compare(lr=0.5), "Did you mean alpha?"),
+        (lambda: tracemaze.solve(discount=0.5), "Did you mean gamma?"),
+        (lambda: tracemaze.compare(alpha=[0.1, 0.5]), 'compare(vary={"alpha": [0.1, 0.5]})'),
+        (lambda: tracemaze.train(lambda_=np.array([0, 1])), 'compare(vary={"lambda": [0, 1]})'),
+        (lambda: tracemaze.bandit(epsilon=(0, 0.1)), 'bandit(vary={"epsilon": [0, 0.1]})'),
+        (lambda: tracemaze.compare(seed=range(3)), "compare(runs=3)"),
+        (lambda: tracemaze.train(episodes=[1, 200]), "episodes takes one value"),
+        (lambda: tracemaze.compare(world=["maze", "cliff"]), "one world at a time"),
+        (lambda: tracemaze.train(world=gymnasium.make("FrozenLake-v1")), 'world="gym:FrozenLake-v1"'),
+        (lambda: tracemaze.train(agent="SARSA(λλ)"), "Did you mean sarsa-lambda?"),
         (lambda: tracemaze.compare(episodes=1, steps=1), "Give episodes or steps, not both."),
         (lambda: tracemaze.train(steps=5).replay(1, 6), "no step 6"),
         (lambda: tracemaze.train(steps=5).replay(1.5), "a step must be"),
@@ -127,6 +141,43 @@ def test_bad_input_is_named_in_keywords(call, message):
 def test_a_missing_table_names_those_that_there_are():
     with pytest.raises(AttributeError, match="The tables are: q, episodes"):
         _ = tracemaze.train(agent="sarsa", steps=1).e
+
+
+def test_a_missing_method_names_those_that_there_are():
+    with pytest.raises(AttributeError, match=re.escape("no plot here. You can call figure(), picture(), replay()")):
+        tracemaze.train(steps=1).plot()
+
+
+def test_an_agent_goes_by_its_title_too():
+    assert [name_for(algorithm.title) for algorithm in ALGORITHMS.values()] == list(ALGORITHMS)
+    assert repr(tracemaze.train("cliff", "SARSA(λ)", steps=1)).startswith("sarsa-lambda on cliff")
+    assert "thompson" in repr(tracemaze.bandit([0.1, 0.9], ["Thompson sampling"], runs=2, steps=2))
+
+
+def test_a_world_can_be_rows_or_an_environment():
+    expected = tracemaze.solve("S..\n..G").v
+    assert tracemaze.solve(["S..", "..G"]).v.equals(expected)
+    assert tracemaze.solve(np.array([list("S.."), list("..G")])).v.equals(expected)
+    env = gymnasium.wrappers.TimeLimit(tracemaze.make_env("windy"), 9)
+    assert tracemaze.train(world=env, steps=9).q.equals(tracemaze.train(world="windy", steps=9).q)
+
+
+def test_bad_input_shows_the_call_and_the_cause_without_our_insides():
+    with pytest.raises(tracemaze.InputError) as caught:
+        tracemaze.train(episodes=-1)
+    assert "".join(traceback.format_exception(caught.value)).count('File "') == 2
+    call, cause = caught.value._render_traceback_()
+    assert call.endswith("tracemaze.train(episodes=-1)") and cause == f"InputError: {caught.value}"
+
+
+def test_the_first_example_of_the_manual_learns():
+    example, names = (
+        re.search(r"```python\n(.*?)run.replay", (PROJECT / "docs/notebooks.md").read_text("utf-8"), re.S),
+        {},
+    )
+    exec(example[1], names)
+    last = names["run"].episodes.tail(20)
+    assert last.steps.mean() < 20 and set(last.outcome) == {"goal"}
 
 
 def test_a_run_that_diverged_can_still_be_looked_at():

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from agents.description import Setting
-from agents.registry import ALGORITHMS
+from agents.registry import ALGORITHMS, name_for
 from training.analysis.measures import MEASURES
 from training.engine.setup import SEED
 from training.students.foreign import OWN_SEEDS
+from training.students.reading.names import setup_role
 from ui import VERSION
 from worlds.errors import InputError, nearest
 from worlds.testbed import ARM_MEAN_HELP, DRIFT_HELP, TESTBED
@@ -86,10 +87,11 @@ def parse(argv: list[str]) -> Namespace:
         add("--arm-mean", action=_Collect, dest="testbed", metavar="X", help=f"{ARM_MEAN_HELP} (0)")
         add("--drift", action=_Collect, dest="testbed", metavar="X", help=f"{DRIFT_HELP} (0)")
     if command in ("bandit", "compare"):
-        add("--agent", action="append", help="an agent's name; may be repeated")
+        add("--agent", action="append", type=name_for, help="an agent's name; may be repeated")
     elif command in (None, "train", "solve", "export"):
         add(
             "--agent",
+            type=name_for,
             help="the file of a saved run's agent, if its steps must be replayed"
             if command == "export"
             else "an agent's name, or a .py file",
@@ -130,6 +132,7 @@ def parse(argv: list[str]) -> Namespace:
     if command == "check":
         add(
             "--against",
+            type=name_for,
             default="sarsa-lambda",
             metavar="AGENT",
             help="the algorithm, or auto for the one that fits best (%(default)s)",
@@ -151,7 +154,11 @@ def parse(argv: list[str]) -> Namespace:
         )
     if unknown:
         flags = [flag for flag in parser._option_string_actions if flag.startswith("--")]
-        raise InputError(f"{parser.prog} does not take {unknown[0]}. {nearest(unknown[0].split('=')[0], flags)}")
+        typed = unknown[0].split("=")[0]
+        role = f"--{setup_role(typed.replace('-', ''))}"  # other courses' names, such as lr for alpha
+        raise InputError(
+            f"{parser.prog} does not take {unknown[0]}. {nearest(role if role in flags else typed, flags)}"
+        )
     if arguments.testbed and arguments.arms != TESTBED:
         raise InputError(f"--{next(iter(arguments.testbed))} needs --arms {TESTBED}.")
     return arguments

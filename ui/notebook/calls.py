@@ -3,29 +3,33 @@
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import wraps
 from keyword import iskeyword
 from threading import RLock
+from traceback import FrameSummary, extract_stack
 from types import FunctionType
+from typing import ParamSpec, TypeVar
 
 from training.students.shipping import as_file
 from ui.cli.arguments import SETTINGS, parse
-from worlds.catalogue import parse_world
-from worlds.errors import InputError
+from worlds.catalogue import BUILT_IN, parse_world
+from worlds.errors import InputError, to_number
 from worlds.finite import World
 
 SWITCHES = ("log-steps", "no-episodes", "allow-code", "strict")
+LISTS = ("arms", "policy")  # their one value is itself a list
 FLAG = re.compile(r"(?<!\S)--([a-z][a-z-]*)(?: (\d[\w.-]*\b|[a-z-]+))?")
 _one_call_at_a_time = RLock()
+P = ParamSpec("P")
+T = TypeVar("T")
 
 
 def arguments_of(command: str, keywords: Mapping[str, object], *positional: object) -> Namespace:
-    """Read by the command's own grammar. `world` may also be the text of a map or a table."""
+    """Read by the command's own grammar."""
     given = {_flag(name): value for name, value in keywords.items() if value is not None}
-    world = given.get("world")
-    if isinstance(world, str) and "\n" in world:
-        world = parse_world(world)
+    world = _as_world(given.get("world"))
     if isinstance(world, World):
         given["world"] = world.name
     words = [word for name, value in given.items() for word in _words(command, name, value)]
@@ -34,6 +38,24 @@ def arguments_of(command: str, keywords: Mapping[str, object], *positional: obje
     if isinstance(world, World):
         arguments.world = world
     return arguments
+
+
+def _as_world(given: object) -> object:
+    """The text of a map or a table, a map's rows and an environment become worlds. A name or a path stays as it is."""
+    if isinstance(given, str) and "\n" in given:
+        return parse_world(given)
+    if hasattr(given, "unwrapped"):
+        spec = given.unwrapped.spec
+        if spec and isinstance(world := spec.kwargs.get("world"), World):
+            return world
+        task = spec.id if spec else "FrozenLake-v1"
+        raise InputError(f'Only an environment from make_env can be a world. Name a task, as in world="gym:{task}".')
+    if isinstance(given, Iterable) and not isinstance(given, str):
+        rows = [" ".join(_texts(row)) for row in given]
+        if rows and all(row in BUILT_IN for row in rows):
+            raise InputError(f'Give one world at a time, as in world="{rows[0]}".')
+        return parse_world("\n".join(rows))
+    return given
 
 
 def _flag(keyword: str) -> str:
@@ -47,7 +69,22 @@ def _words(command: str, name: str, value: object) -> list[str]:
         return [f"--vary={_flag(setting)}={';'.join(_texts(values))}" for setting, values in value.items()]
     if name in ("vary", "measure") or (name == "agent" and command in ("compare", "bandit")):
         return [f"--{name}={text}" for text in _texts(value)]
-    return [f"--{name}={_flag(str(value)) if name == 'x' else ','.join(_texts(value))}"]
+    texts = _texts(value)
+    if len(texts) > 1 and name not in LISTS:
+        raise InputError(f"{in_keywords(f'--{name}')} takes one value here.{_how_to_try_several(command, name, texts)}")
+    return [f"--{name}={_flag(str(value)) if name == 'x' else ','.join(texts)}"]
+
+
+def _how_to_try_several(command: str, name: str, texts: list[str]) -> str:
+    function = "bandit" if command == "bandit" else "compare"
+    listed = ", ".join(f'"{text}"' if to_number(text) is None else text for text in texts)
+    if name == "agent":
+        return f" To try several, use {function}(agent=[{listed}])."
+    if name == "seed":
+        return f" To try several, use {function}(runs={len(texts)})."
+    if name in SETTINGS:
+        return f' To try several, use {function}(vary={{"{name}": [{listed}]}}).'
+    return ""
 
 
 def _texts(value: object) -> list[str]:
@@ -74,15 +111,29 @@ def in_keywords(message: str) -> str:
     return FLAG.sub(keyword, re.sub(r" See: tracemaze \w+ --help$", "", message))
 
 
-@contextmanager
-def called_from_python() -> Iterator[None]:
-    """Surrounds, or decorates, whatever a script can call that may raise InputError or start a process."""
-    try:
-        with _one_call_at_a_time, _script_hidden():
-            yield
-    except InputError as error:
-        error.args = (in_keywords(str(error)),)
-        raise
+def called_from_python() -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Decorates whatever a script can call that may raise InputError or start a process."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def call(*positional: P.args, **keywords: P.kwargs) -> T:
+            try:
+                with _one_call_at_a_time, _script_hidden():
+                    return function(*positional, **keywords)
+            except InputError as error:
+                raise _shortened(error, caller=extract_stack(limit=2)[0]) from None
+
+        return call
+
+    return decorate
+
+
+def _shortened(error: InputError, caller: FrameSummary) -> InputError:
+    """The fault is in the call, so the frames inside TraceMaze would only bury the message."""
+    error.args = (in_keywords(str(error)),)
+    lines = [f"Line {caller.lineno}: {caller.line}", f"{type(error).__name__}: {error}"]
+    vars(error)["_render_traceback_"] = lines.copy  # IPython shows these in place of a traceback
+    return error.with_traceback(None)
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from training.formats.results import write_csv
 from ui.cli.findings import Findings
+from ui.notebook.calls import called_from_python
 from ui.notebook.tables import HasTables, read_table
 from worlds.errors import InputError
 
@@ -34,6 +35,7 @@ class ExperimentResult(HasTables):
         """The main picture, as a matplotlib figure."""
         return next(iter(self._findings.pictures.values()))()
 
+    @called_from_python()
     def heatmap(self) -> "Figure":
         if "heatmap.png" not in self._findings.pictures:
             raise InputError("A heat map needs a comparison that varies two settings.")

@@ -14,21 +14,21 @@ from ui.notebook.runs import RunResult, finished
 
 
 @called_from_python()
-def train(**flags: object) -> RunResult:
-    """One run, as in `train(world="cliff", agent="sarsa-lambda", episodes=200, alpha=0.5, lambda_=0.8, seed=1)`.
+def train(world: object = None, agent: object = None, **flags: object) -> RunResult:
+    """One run, as in `train(world="cliff", agent="sarsa-lambda", episodes=200, alpha=0.2, gamma=1, lambda_=0.8)`.
 
     Keywords: world (or arms), agent, episodes (500) or steps, seed, the agent's settings, save, resume, out.
     """
-    return finished(runs.train(arguments_of("train", flags)))
+    return finished(runs.train(arguments_of("train", {"world": world, "agent": agent, **flags})))
 
 
 @called_from_python()
-def solve(**flags: object) -> RunResult:
+def solve(world: object = None, agent: object = None, **flags: object) -> RunResult:
     """A planner, to convergence, as in `solve(world="frozen-lake", gamma=0.99).v`.
 
     Keywords: world, agent (value-iteration), the planner's settings, save, out.
     """
-    return finished(runs.solve(arguments_of("solve", flags)))
+    return finished(runs.solve(arguments_of("solve", {"world": world, "agent": agent, **flags})))
 
 
 @called_from_python()
@@ -41,21 +41,21 @@ def open_run(file: str | Path, **flags: object) -> RunResult:
 
 
 @called_from_python()
-def compare(**flags: object) -> ExperimentResult:
+def compare(world: object = None, agent: object = None, **flags: object) -> ExperimentResult:
     """Many seeds, as in `compare(world="cliff", agent=["sarsa", "q-learning"], vary={"alpha": [0.1, 0.5]})`.
 
     Keywords: world, agent, vary, runs (30), episodes (100) or steps, measure, x, seed, the settings, workers, out.
     """
-    return ExperimentResult(experiments.compare(arguments_of("compare", flags)))
+    return ExperimentResult(experiments.compare(arguments_of("compare", {"world": world, "agent": agent, **flags})))
 
 
 @called_from_python()
-def bandit(**flags: object) -> ExperimentResult:
+def bandit(arms: object = None, agent: object = None, **flags: object) -> ExperimentResult:
     """Many runs on slot machines, as in `bandit(arms=[0.1, 0.5, 0.9], agent=["ucb1", "thompson"])`.
 
     Keywords: arms, agent, vary, runs (200), steps (1000), seed, the settings, out.
     """
-    return ExperimentResult(run_bandits(arguments_of("bandit", flags)))
+    return ExperimentResult(run_bandits(arguments_of("bandit", {"arms": arms, "agent": agent, **flags})))
 
 
 @called_from_python()

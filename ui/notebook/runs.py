@@ -62,6 +62,7 @@ class AgentResult(HasTables):
         return self._run._tables[self._side]
 
     @property
+    @called_from_python()
     def steps(self) -> "DataFrame":
         """Every update. The run is replayed to list them."""
         if "steps" not in (tables := self._run._with_steps[self._side]):

@@ -1,6 +1,7 @@
 """Result files as DataFrames. They are read from the files' own text, so the two cannot differ."""
 
 from collections.abc import Mapping
+from inspect import getmembers, isfunction
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,9 @@ class HasTables:
         if name.startswith("_") or name == "tables":  # a notebook asks for many such
             raise AttributeError(name)
         if name not in self.tables:
-            raise AttributeError(f"There is no table called {name} here. The tables are: {', '.join(self.tables)}.")
+            methods = [f"{own}()" for own, _ in getmembers(type(self), isfunction) if not own.startswith("_")]
+            calls = f" You can call {', '.join(methods)}." if methods else ""
+            raise AttributeError(f"There is no {name} here.{calls} The tables are: {', '.join(self.tables)}.")
         return self.tables[name]
 
     def __dir__(self) -> list[str]:
