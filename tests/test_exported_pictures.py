@@ -1,4 +1,7 @@
+import warnings
+
 import pytest
+from matplotlib.font_manager import get_font_names
 from support import make_run
 
 from training.analysis.frames import capture
@@ -6,11 +9,12 @@ from training.engine.jobs import finish
 from training.engine.run import Run
 from training.engine.setup import Setup
 from training.students.loading import agent_named
+from ui.drawing.export import FALLBACK_FONTS, sketch_figure
 from ui.drawing.sketch import Sketch
 from ui.drawing.views.registry import view_for
 from ui.drawing.viewstate import ViewState
 from ui.drawing.world_pictures import WorldPictures
-from worlds.catalogue import load_world
+from worlds.catalogue import load_world, parse_world
 
 
 def texts(sketch):
@@ -52,3 +56,21 @@ def test_a_picture_shows_every_agent_on_one_scale():
     assert texts(sketch).count("Q  −1") == 4
     faces = [at for kind, shapes in sketch.in_order() for at, style in shapes if (kind, style[0]) == ("icon", "agent")]
     assert len({(x > sketch.width / 2, y > sketch.height / 2) for x, y in faces}) == 4
+
+
+def test_a_picture_between_episodes_has_one_face():
+    run = make_run("sarsa", "cliff")
+    while (agents := capture(run).agents)[0].standing.next_start in (None, agents[0].standing.agent_at):
+        finish(run.seek(run.step + 1))
+    (sketch,) = WorldPictures().each(agents)
+    assert [style[0] for kind, shapes in sketch.in_order() if kind == "icon" for _, style in shapes].count("agent") == 1
+
+
+@pytest.mark.skipif(not set(FALLBACK_FONTS) & set(get_font_names()), reason="needs a font with Chinese")
+def test_a_title_in_chinese_has_its_letters(caplog):
+    sketch = WorldPictures().together(capture(make_run("sarsa", parse_world("S.G", "迷宫" * 9))).agents)
+    with warnings.catch_warnings(action="error"):  # matplotlib warns of each letter that it draws as a box
+        figure = sketch_figure(sketch)
+        title = figure.axes[0].texts[-2].get_window_extent()
+    assert 0 <= title.x0 < title.x1 <= sketch.width
+    assert caplog.messages == []

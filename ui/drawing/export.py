@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from io import BytesIO
+from logging import getLogger
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from PIL import Image
 
 from training.formats.files import replacing
@@ -21,6 +23,14 @@ from ui.drawing.sketch import Sketch
 from worlds.errors import InputError
 
 PIXELS_PER_INCH = 72  # so that a pixel of a sketch is one point
+# Those that Windows, macOS and Linux have for Chinese, Japanese and Korean, which matplotlib's own font lacks.
+FALLBACK_FONTS = (
+    "Microsoft YaHei", "Yu Gothic", "Malgun Gothic", "Hiragino Sans GB", "Apple SD Gothic Neo", "Arial Unicode MS",
+    "Noto Sans CJK SC", "Noto Sans CJK JP", "WenQuanYi Zen Hei", "Droid Sans Fallback",
+)  # fmt: skip
+FONTS = ["sans-serif", *(name for name in FALLBACK_FONTS if name in get_font_names())]
+# Some of them have no bold, and matplotlib would say so for every title, in any language.
+getLogger("matplotlib.font_manager").addFilter(lambda record: "find font weight" not in record.getMessage())
 
 
 class Picture(Figure):
@@ -71,7 +81,7 @@ def sketch_figure(sketch: Sketch) -> Figure:
                 down = "top" if "n" in anchor else "bottom" if "s" in anchor else "center_baseline"
                 weight = "bold" if bold else "normal"
                 axes.text(points[0], points[1], text, color=fill, size=pixels, ha=across, va=down, weight=weight,
-                          zorder=depth, parse_math=False)  # fmt: skip
+                          family=FONTS, zorder=depth, parse_math=False)  # fmt: skip
             elif kind == "line":
                 fill, width, dashed, arrow = style
                 axes.plot(points[::2], points[1::2], color=fill, lw=width, ls="--" if dashed else "-", zorder=depth)

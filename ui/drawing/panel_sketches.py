@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from math import ceil
+from unicodedata import east_asian_width
 
 from training.analysis.frames import AgentFrame
 from training.analysis.panels import Panel
@@ -64,12 +65,14 @@ def titled(sketch: Sketch, title: str, note: str = "") -> Sketch:
 
 
 def _heading(sketch: Sketch, left: int, y: float, width: int, title: str, note: str, scale: float) -> None:
-    theme, colours, room = sketch.theme, sketch.colours, 0.88 * width  # bold type is wider than `measure` says
+    theme, colours = sketch.theme, sketch.colours
     for text, ink, size, bold in (
         (title, colours.ink, scale * theme.size, True),
         (note, colours.faint, theme.small, False),
     ):
         if text:
+            # Bold type is wider than `measure` says, and a Chinese character is as wide as two letters.
+            room = 0.88 * width * len(text) / (len(text) + sum(east_asian_width(letter) in "WF" for letter in text))
             fitted = theme.fitted(text, room, round(size), bold)
             sketch.text(HEADINGS, left + width / 2, y, theme.cut(text, room, fitted, bold), ink, fitted, bold=bold)
         y += 1.1 * theme.line

@@ -1,6 +1,7 @@
 """Pictures of a run's worlds for files: whole, with no pointer's marks, and with no zeros."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from training.analysis.frames import AgentFrame
 from ui.drawing.curves import agent_labels
@@ -51,9 +52,14 @@ class WorldPictures:
         if self.widest and width > self.widest:
             width, height = self.widest, min(height, round(self.widest / view.aspect) + 3 * self.theme.line)
         sketch = Sketch(self.theme, width, height)
-        view.draw(sketch, agent, self.viewing)
+        view.draw(sketch, _with_one_face(agent), self.viewing)
         leave_out_zeros(sketch, view)
         return sketch
+
+
+def _with_one_face(agent: AgentFrame) -> AgentFrame:
+    """The window's pale face shows a driver where the next episode starts. A reader takes it for a second agent."""
+    return replace(agent, standing=agent.standing._replace(next_start=None))
 
 
 def _focus(agent: AgentFrame) -> Spot | None:
