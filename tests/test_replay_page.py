@@ -151,6 +151,14 @@ def test_every_agent_is_drawn_from_its_sketch_and_fits_the_screen(tmp_path, agen
     assert page.complaints == []
 
 
+def test_a_wide_world_takes_the_width_of_a_notebook(tmp_path):
+    page = Page(written(make_run(world="cliff", steps=1), range(2), tmp_path), (1000, 768))
+    (picture,), (story,), (tables,) = map(page.boxes, (".picture svg:first-child", ".story", ".tables"))
+    assert picture["width"] > 800 and picture["bottom"] <= min(story["top"], tables["top"])
+    assert story["right"] <= tables["left"] and page.ask("document.documentElement.scrollWidth") <= 1000
+    assert page.texts(".story p")[0].startswith("The face is looking for the star")
+
+
 def test_a_users_text_stays_text(tmp_path):
     names = ["</script><b>1", "<img src=x>", "$title &amp;"]
     rows = [f"{name},<i>go,{following},1" for name, following in zip(names, [*names[1:], "end"])]

@@ -12,13 +12,14 @@ from ui.drawing.world_pictures import WorldPictures
 from ui.replay.nodes import Node, Nodes
 from ui.replay.svg import SvgWriter
 from ui.replay.tables import TableSketches
-from ui.text.explain import details, numbers_of, story
+from ui.text.explain import details, numbers_of, purpose, story
 from ui.text.numbers import precise
 from ui.text.titles import state_of
 
 PICTURE_SIZE = 560  # the least at which `cliff` has a number for each action
 WIDEST = 960
 TOO_WIDE, NARROW = 640, 400  # a picture that a phone would shrink past reading is also drawn narrow
+WIDE_SHAPE = 1.7  # width over height, past which a picture goes above the tables if it would be small beside them
 MOST_UPDATES = 12
 
 
@@ -33,11 +34,13 @@ class StepWriter:
 
     def step(self, agents: Sequence[AgentFrame]) -> Node:
         versions = [self.pictures.each(agents)]
-        if versions[0][0].width > TOO_WIDE:
+        first = versions[0][0]
+        if first.width > TOO_WIDE:
             versions.append(self._narrow.each(agents))
         shown = zip(agents, agent_labels(agents), zip(*versions))
         sections = [self._agent(side, *own) for side, own in enumerate(shown)]
-        return self.element("main", *sections, data_agents=len(agents))
+        shape = "wide" if first.width > WIDE_SHAPE * first.height else "compact"
+        return self.element("main", *sections, data_agents=len(agents), data_shape=shape)
 
     def _agent(self, side: int, agent: AgentFrame, label: str, pictures: Sequence[Sketch]) -> Node:
         element, viewing = self.element, self.pictures.viewing
@@ -54,7 +57,7 @@ class StepWriter:
 
     def _story(self, agent: AgentFrame) -> list[Node]:
         if agent.record is None:
-            return [self.element("p", agent.algorithm.summary)]
+            return [self.element("p", text) for text in (purpose(agent), agent.algorithm.summary)]
         told = story(agent.record)
         parts = told.formula.split(" = ", 2)  # where it must wrap, it does so between its symbols and its numbers
         formula = [" = ".join(parts[:2]), *(f" = {numbers}" for numbers in parts[2:])]

@@ -9,10 +9,16 @@ from math import isclose, prod
 from string import Formatter
 from typing import Any
 
+from agents.bandits.base import Strategy
 from agents.facts import ROUNDING, Backup, Credit, Error, Imagined, Move, Place, Pull, Reason, Return, Write
+from agents.planners.base import Planner
+from agents.planners.policy_evaluation import PolicyEvaluation
+from agents.predictors.base import Predictor
+from training.analysis.frames import AgentFrame
 from training.engine.record import Entry, Record
 from ui.text.numbers import ALMOST_0, counted, digits_apart, precise, signed
 from worlds.finite import World
+from worlds.grid import Grid
 
 REASONS = {
     Reason.EXPLORED: ("explored", "It explored, on the ε coin."),
@@ -124,6 +130,20 @@ class Story:
     why: str = ""
     formula: str = ""
     result: str = ""
+
+
+def purpose(agent: AgentFrame) -> str:
+    """What the agent is after, for someone who has not met the subject. It stands in for the story at step 0."""
+    algorithm, world = agent.algorithm, agent.world
+    if issubclass(algorithm, Strategy):
+        return "The agent is looking for the machine that pays best."
+    if issubclass(algorithm, Predictor | PolicyEvaluation):
+        return f"The agent finds how much reward to expect from each {world.noun}."
+    if issubclass(algorithm, Planner):
+        return f"The agent knows the rules, and works out the best action in each {world.noun}."
+    if isinstance(world, Grid) and "goal" in world.reachable_endings:
+        return "The face is looking for the star, and learns by trial and error."
+    return "The agent wants as much reward as it can get, and learns by trial and error."
 
 
 def story(record: Record, digits: int = 3) -> Story:
