@@ -16,6 +16,7 @@ def test_every_page_is_listed_and_every_link_and_picture_is_in_the_folder(tmp_pa
         for file, heading in re.findall(r'<(?:a href|img src)="([^"#]*)#?([^"]*)"', page):
             assert (tmp_path / (file or name)).is_file(), name
             assert not heading or f'id="{heading}"' in pages[file or name]
+    assert re.findall(r"[^>]*:(?=<tr>|</table>)", pages["index.html"]) == []
     assert "<table>" in pages["algorithms.html"] and "<img" in pages["debugger.html"]
 
 

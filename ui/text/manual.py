@@ -89,7 +89,8 @@ def _read(source: Path) -> Page:
             paragraphs.append(inside)
         for link in (child for child in inside.children or () if child.type == "link_open"):
             _redirect(link)
-    lead = re.split(r"(?<=[.?:])\s", _plain(paragraphs[0]))[0] if paragraphs else ""
+    lead = re.split(r"(?<=[.?])\s", _plain(paragraphs[0]))[0] if paragraphs else ""
+    lead = re.sub(":$", ".", lead)  # the contents leave out the example that it leads to
     title = _plain(headings[0]) if headings else source.stem
     return Page(title, escape(lead), markdown.renderer.render(tokens, markdown.options, {}))
 
