@@ -226,6 +226,33 @@ ICONS = {
     "cliff": ("A cliff", "A fall costs reward, and sends the agent back to the start. The episode goes on."),
 }
 
+# What a command's button does, by the command's name.
+BUTTON_TIPS = {
+    "settings": "Change how the agent learns, or the seed of its random choices.",
+    "drive": "Steer the agent yourself, in place of its own choices. It learns from your moves.",
+    "goal": "Run flat out, and stop at the next goal, reward or end.",
+    "train": "Run many episodes flat out. It asks how many.",
+    "reset": "Start again, with nothing learned.",
+    "episode back": "Go back by one episode.",
+    "back": "Go back one step, to before what it taught.",
+    "play": "Let the agent go on by itself, or pause it.",
+    "step": "Take one step, and show what was learned from it.",
+    "episode": "Run to the end of this episode.",
+    "line": "Run the next line of the algorithm, inside this step.",
+    "line back": "Go back one line of the algorithm.",
+    "breakpoint": "Choose something that will stop the run when it happens.",
+    "reverse": "Rewind to the last step that met a breakpoint.",
+    "clear breakpoints": "Remove every breakpoint from the list.",
+    "earlier visit": "Look forward from an earlier step of this episode.",
+    "later visit": "Look forward from a later step of this episode.",
+    "forward view": "Close the forward view.",
+    "edit": "Put the tools away, and keep the map.",
+    "undo": "Take back the last change to the map.",
+    "rules": "Set the map's size, moves and rewards.",
+    "change": "Make the map change by itself, at a step that you choose.",
+    "random maze": "Replace the map with a random maze.",
+}
+
 # Said after a setting's own help, by the setting's name.
 MORE_ON_SETTINGS = {
     "alpha": "Small is slow and steady, and large is quick and jumpy.",

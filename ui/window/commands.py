@@ -7,6 +7,7 @@ from typing import Any
 
 import ttkbootstrap as ttk
 
+from ui.text.terms import BUTTON_TIPS
 from ui.window import keys
 
 # While they have the focus, these widgets keep every plain key for themselves, and those keep a few.
@@ -119,7 +120,7 @@ class Commands:
     def button(self, parent: tk.Misc, name: str, **options: Any) -> ttk.Button:
         command = self.all[name]
         button = ttk.Button(parent, command=lambda: self.invoke(name), **options)
-        tip = command.label.rstrip("…")
+        tip = BUTTON_TIPS.get(name, command.label.rstrip("…"))
         if command.keys:
             tip += f"  ({command.shortcut})"
         ttk.ToolTip(button, text=tip, delay=600, padding=4)

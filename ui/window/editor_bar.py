@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 
 import ttkbootstrap as ttk
 
+from ui.text.terms import ICONS
 from ui.window.app import EDITOR
 from ui.window.commands import Commands
 from worlds.cells import CLIFF, FLOOR, GOAL, HOLE, START, TRAP, WALL, Cell, Special
@@ -13,6 +14,10 @@ from worlds.errors import InputError, to_number
 PLAIN_TOOLS = {"Wall": WALL, "Floor": FLOOR, "Start": START, "Goal": GOAL, "Trap": TRAP, "Hole": HOLE, "Cliff": CLIFF}
 ENDS_TOOL, PAYS_TOOL, JUMP_TOOL = "End", "Pays", "Jump"
 TIPS = {
+    "Wall": "A cell that the agent cannot enter.",
+    "Floor": "A plain cell. Paint it to rub anything else out.",
+    "Start": "A cell where an episode begins.",
+    **{name: ICONS[name.lower()][1] for name in ("Goal", "Trap", "Hole", "Cliff")},
     ENDS_TOOL: "A cell that ends the episode, and pays this number.",
     PAYS_TOOL: "A floor that pays this number whenever it is entered.",
     JUMP_TOOL: "Click a cell, then where any action in it leads. The jump pays this number.",
@@ -26,7 +31,7 @@ class EditorBar(ttk.Frame):
     ) -> None:
         super().__init__(commands.root, padding=(8, 0, 8, 4))
         self.tool = tk.StringVar(self, "Wall")
-        for name in (*PLAIN_TOOLS, *TIPS):
+        for name in TIPS:
             button = ttk.Radiobutton(
                 self,
                 text=name,
@@ -38,8 +43,7 @@ class EditorBar(ttk.Frame):
                 width=0,
             )
             button.pack(side="left", padx=(8 if name == ENDS_TOOL else 0, 2))
-            if name in TIPS:
-                ttk.ToolTip(button, text=TIPS[name], delay=400)
+            ttk.ToolTip(button, text=TIPS[name], delay=400)
         self.number = ttk.Entry(self, width=4)
         self.number.insert(0, "5")
         self.number.pack(side="left")
