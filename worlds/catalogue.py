@@ -41,8 +41,8 @@ class BuiltIn:
 
 
 BUILT_IN = {
-    "maze": BuiltIn(MAZES, "The tutorial's 4×4 maze: two traps guard the goal."),
-    "cliff": BuiltIn(MAZES, "The tutorial's 4×12 cliff: a fall ends the episode."),
+    "maze": BuiltIn(MAZES, "A 4×4 maze to start with: two traps guard the goal."),
+    "cliff": BuiltIn(MAZES, "A 4×12 walk along a cliff: a fall costs 100 and ends the episode."),
     "dyna-maze": BuiltIn(MAZES, "Book figure 8.2: walls, and a reward only at the goal."),
     "blocking-maze": BuiltIn(MAZES, "Book figure 8.4: the short way closes after 1,000 steps."),
     "shortcut-maze": BuiltIn(MAZES, "Book figure 8.5: a shorter way opens after 3,000 steps."),

@@ -38,7 +38,7 @@ def test_a_new_future_and_the_old_one(ui):
     ui.press("Home", "d", "Down")
     assert (ui.frame.end, "new future" in ui.app.status.label.cget("text")) == (1, True)
     ui.press("d")
-    ui.menu("Run/Bring back a future", "ends at step 79")
+    ui.menu("Run/Undo a what-if", "ends at step 79")
     assert ui.table_on_screen() == old
 
 

@@ -128,7 +128,7 @@ class RandomUser:
             box.event_generate("<<ComboboxSelected>>")
 
     def menu(self):
-        menu = self.app.commands.fill_menu(self.random.choice(["Lessons", "File/Kept runs", "Run/Bring back a future"]))
+        menu = self.app.commands.fill_menu(self.random.choice(["Lessons", "File/Kept runs", "Run/Undo a what-if"]))
         menu.invoke(self.random.randint(0, menu.index("end")))
 
     def click(self, widget=None):

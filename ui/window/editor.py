@@ -66,7 +66,7 @@ class Editor:
             Command("redo", "Redo", lambda: self._travel(self.undone, self.done), "Edit", ["Mod-y", "Mod-Shift-z"],
                     lambda: self._in_force(self.undone)),
             Command("rules", "Size, moves and rewards…", self.ask_rules, "Edit", enabled=has_map),
-            Command("change", "A change at a set step…", self.ask_change, "Edit", enabled=has_map),
+            Command("change", "Make the map change later…", self.ask_change, "Edit", enabled=has_map),
             Command("random maze", "New random maze…", partial(ask_random, commands.root, chooser.use_world), "Edit"),
         )  # fmt: skip
         workspace.retouches.append(self._with_draft)

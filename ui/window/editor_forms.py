@@ -62,7 +62,7 @@ def ask_change(parent: tk.Misc, world: Grid, now: int, use: Callable[[Grid, int 
     entries = [Field("step", "After step", steps[0] if steps else now + 1000, "The agent keeps what it has learned.")]
     if steps:
         entries.append(Field("do", "Then", ADD, choices=(ADD, REMOVE)))
-    Form(parent, "A change at a set step", entries, accept)
+    Form(parent, "Make the map change later", entries, accept)
 
 
 def ask_random(parent: tk.Misc, use: Callable[[Grid], None]) -> None:

@@ -67,7 +67,7 @@ class Transport:
             Command("faster", "Faster", lambda: self.speed.shift(1), "Run", ["bracketright"], divider=True),
             Command("slower", "Slower", lambda: self.speed.shift(-1), "Run", ["bracketleft"]),
         )  # fmt: skip
-        commands.submenu("Run/Bring back a future", self._futures)
+        commands.submenu("Run/Undo a what-if", self._futures)
         shown.painters.append(self._paint)
 
     def build_bars(self, top: Toolbar, view: View) -> None:
@@ -164,6 +164,10 @@ class Transport:
             self.session.intervene(lambda run: run.bring_back(index))
 
         return [
-            Command(f"future {index}", f"Parts near step {shared:,}, ends at step {end:,}", partial(bring_back, index))
+            Command(
+                f"future {index}",
+                f"Back to the run that differs from about step {shared:,}, and ends at step {end:,}",
+                partial(bring_back, index),
+            )
             for index, (shared, end) in reversed(list(enumerate(self.shown.frame.other_branches)))
         ]
