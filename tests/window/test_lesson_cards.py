@@ -232,3 +232,27 @@ def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(open_window, 
     ui.fill(title="And on", start=ui.frame.step)
     first, second = Lesson.read(saving).cards
     assert (first.views, second.title, second.views, second.start) == ([], "And on", ["forward"], ui.frame.step)
+
+
+def test_leaving_the_tour_gives_back_the_run_from_before_it(open_window):
+    ui = open_window(steps=3)
+    ui.app.playing.drive(1)
+    ui.settle()
+    before = view_of(ui.session.run)
+    ui.app.commands.invoke("tour")
+    ui.settle(playing_too=False)
+    ui.press("j", "Mod-r")
+    click(ui, "Skip")
+    assert view_of(ui.session.run) == before and ui.frame.driven == [4]
+    ui.press("Mod-r", "g")
+    assert (ui.frame.step, ui.frame.driven) == (37, [])
+
+
+def test_a_closed_lesson_no_longer_leads_or_stops_the_run(ui, tmp_path):
+    open_cards(ui, tmp_path, "start = 2\nstop = 5")
+    click(ui, "Close")
+    ui.app.playing.rush_to(10)
+    ui.settle()
+    assert (ui.frame.step, ui.frame.driven) == (10, [1, 2, 3])
+    ui.press("Mod-r", "g")
+    assert (ui.frame.step, ui.frame.driven) == (37, [])

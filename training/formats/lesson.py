@@ -139,6 +139,16 @@ def watch_for_stop(card: Card, run: Run, begins: int) -> Stop:
     return stop
 
 
+def set_free(run: Run) -> None:
+    """Take away a card's stop, and its moves that are still to come."""
+    run.observers = [other for other in run.observers if not isinstance(other, Stop)]
+    end, actions = run.branch.end, run.branch.actions
+    is_between_episodes = not end or (run.step == end and run.loop.sides[0].standing().next_start is not None)
+    last = end if is_between_episodes else end + 1  # the last update may have used the next move already
+    for step in [step for step in actions if step > last]:
+        del actions[step]
+
+
 def take_readings(card: Card, run: Run) -> dict[str, Found]:
     """By their text. The user may have changed the agents or the map, and what has gone with them reads as None."""
     found: dict[str, Found] = dict.fromkeys(card.readings)

@@ -14,7 +14,7 @@ from training.engine.setup import Setup
 from training.formats.card import Target
 from training.formats.course import INDEX, Course, is_index
 from training.formats.kinds import is_experiment
-from training.formats.lesson import FOLDER, SUFFIX, TOUR, Lesson, file_finder
+from training.formats.lesson import FOLDER, SUFFIX, TOUR, Lesson, file_finder, set_free
 from training.formats.scene import FindFile
 from ui.panels.card import Button, CardPanel, Page
 from ui.window.chooser import SetupChooser
@@ -39,7 +39,7 @@ class Lessons:
         self.commands, self.shown, self.playing, self.panel = commands, shown, playing, panel
         self.chooser, self.files, self.staging, self.spotlight = chooser, files, staging, spotlight
         self.preferences: Preferences = files.preferences
-        self.open_figure = open_figure
+        self.session, self.open_figure = playing.session, open_figure
         self.lesson: Lesson | None = None  # the latest, also after its card is closed
         self.index = 0
         self.sitting: Sitting | None = None  # while a card is on show
@@ -49,6 +49,7 @@ class Lessons:
         self._layout: object = None
         self._tried: Path | None = None  # the next lesson follows this one, even if it would not open
         self._ends_the_course = False
+        self._saved_as: Path | None = None  # of the run that the tour has set aside
 
         commands.add(
             Command("answer", "Show the answer", self.toggle_answer, "Lessons", ["F2"],
@@ -156,6 +157,8 @@ class Lessons:
             run, stop = yield from lesson.open(index, find_file)
             script, targets = dict(run.branch.actions), lesson.targets(index, run)
             self._opening = setup = run.setup
+            if lesson.path == TOUR and not self.session.set_aside:
+                self.session.set_aside, self._saved_as = self.session.run, self.files.path
             return run
 
         def begun() -> None:
@@ -163,6 +166,8 @@ class Lessons:
                 return  # another run has taken its place already
             self.lesson, self.index, self._find_file = lesson, index, find_file
             self._tried, self._layout = lesson.path, setup.world.layout
+            if lesson.path != TOUR:
+                self._drop_the_run_set_aside()
             if is_new:
                 self._ends_the_course = lesson.path not in [entry.path for entry in self.course.entries[:-1]]
             self.chooser.script, self.playing.driving = script, False
@@ -183,8 +188,27 @@ class Lessons:
             self.sitting.reveal()
 
     def close(self) -> None:
+        """The tour gives back the run from before it. A lesson leaves its own, and no longer leads or stops it."""
+        sitting, earlier = self.sitting, self.session.set_aside
+        self._take_the_card_away()
+
+        def back_again() -> None:
+            self.session.set_aside, self.files.path = None, self._saved_as
+
+        if earlier:
+            self.chooser.replace_run(partial(_taken_up, earlier), back_again)
+        elif sitting:
+            self.session.request(set_free, made_for=sitting.setup)
+
+    def _drop_the_run_set_aside(self) -> None:
+        """Any work in it is among the kept runs."""
+        earlier, self.session.set_aside = self.session.set_aside, None
+        if earlier and earlier is not self.session.run:
+            earlier.close()
+
+    def _take_the_card_away(self) -> None:
         if self.sitting:
-            self.sitting = None
+            self.sitting, self.chooser.script = None, {}
             self.staging.give_back()
             self.spotlight.point_at([])
         self.panel.hide()
@@ -198,13 +222,14 @@ class Lessons:
         if self.sitting and not frame.end and frame.setup.world.layout == self._layout:
             self.sitting.follow_a_reset(frame.setup)
         else:
-            self.close()
+            self._take_the_card_away()
+            self._drop_the_run_set_aside()
 
     def _paint(self, frame: Frame) -> None:
         self.panel.follow_theme()
         if self.sitting and frame.setup is self.sitting.setup:
             self.sitting.look(frame)
-            if self.sitting.is_within_the_card(frame) and not self.playing.session.hand_work:
+            if self.sitting.is_within_the_card(frame) and not self.session.hand_work:
                 self.files.switcher.autosave.give_up()  # the card can play this again, so it is not worth keeping
 
     def _show(self, keep_height: bool = False) -> None:
@@ -242,6 +267,12 @@ class Lessons:
     def take_the_tour(self) -> None:
         self.preferences.knows_the_tour = True
         self.open(TOUR)
+
+
+def _taken_up(run: Run) -> Run:
+    """An earlier card may have been leading it."""
+    set_free(run)
+    return run
 
 
 def page_of(sitting: Sitting, counter: str, corner: list[Button], draw_figure: Callable[[], None] | None) -> Page:

@@ -30,6 +30,7 @@ class Session:
         self.before_showing: list[Request] = []  # what each frame needs besides the job's own work
         self.side = 0  # the agent that the line keys and the explanation follow
         self.hand_work = 0  # counts what the user has put into this run
+        self.set_aside: Run | None = None  # stays open when another takes its place, since it will be back
         self._untold: list[Event] = []
         self._cancelling = False
 
@@ -78,7 +79,8 @@ class Session:
         self.side, self.hand_work = 0, 0
         self.on_stop()
         self.worker.always_blocks = run.setup.runs_user_code
-        old.close()
+        if old is not self.set_aside:
+            old.close()
 
     def work(self) -> None:
         """Do a slice of what is queued."""
