@@ -59,23 +59,26 @@ class Classroom:
             rival = first.switched_to(algorithm, setup.world).changed(
                 {names.get(n, n): v for n, v in zip(words[::2], words[1::2])}
             )
-            pair = replace(setup, agents=(first, rival), same_moves=typed["moves"] == MODES[1])
-            pair.check()
-            self.chooser.restart(pair)
+            together = replace(setup, agents=(first, rival, *setup.agents[2:]), same_moves=typed["moves"] == MODES[1])
+            together.check()
+            self.chooser.restart(together)
 
         own = next((title for title, algorithm in titles.items() if algorithm is first.algorithm), next(iter(titles)))
         fields = [
             Field("agent", "Second agent", own, choices=list(titles)),
             Field("settings", "Its settings", "", "Those that differ, as in: lambda=0. Its sliders work later, too."),
-            Field("moves", "It takes", MODES[0], "With the same moves, only the update rules differ.", MODES),
+            Field(
+                "moves",
+                "It takes",
+                MODES[setup.same_moves],
+                "With the same moves, only the update rules differ.",
+                MODES,
+            ),
         ]
-        Form(
-            self.commands.root,
-            "Side by side",
-            fields,
-            accept,
-            f"Beside {first.algorithm.title}, on the same world and seed. Both start from step 0.",
-        )
+        intro = f"Beside {first.algorithm.title}, on the same world and seed. All start from step 0."
+        if len(setup.agents) > 1:
+            intro += f" It takes the place of {setup.agents[1].algorithm.title}, and any others stay."
+        Form(self.commands.root, "Side by side", fields, accept, intro)
 
     def keep_one(self) -> None:
         setup = self.chooser.current()
