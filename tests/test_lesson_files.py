@@ -17,10 +17,10 @@ from training.formats.course import Course
 from training.formats.kinds import LESSON, is_experiment
 from training.formats.lesson import Lesson, file_finder, new_lesson, take_readings, with_card
 from training.formats.scene import scene_of
-from training.formats.toml_text import toml_text
+from training.formats.toml_text import toml_section
 from training.students.loading import agent_named
 from ui.drawing.viewstate import LAYERS
-from ui.text.answers import answer_to, check_number
+from ui.text.answers import answer_to, check_choices, check_number
 from worlds.catalogue import load_world, parse_world
 from worlds.errors import InputError
 from worlds.slots import random_slots
@@ -211,6 +211,8 @@ def test_a_bandits_entry_is_named_by_its_arm(tmp_path):
         ('correct = "{{Q((0,0), right) of 2}}"', "0,035", "0.04"),
         ('correct = "{{Q((0,0), right) of 2}}"\nwithin = 0.01', "0.04", "0.05"),
         ("correct = 100", "100", "101"),
+        ("correct = 0.59", "0.9^5", "0.9^4"),
+        ("correct = -0.059", "−0,1 × (1 - 0.1)**5", "-0.1 * 0.9 * 5"),
         ('choices = ["A", "B"]\ncorrect = "b"', "B", "A"),
         ('choices = [1, 6]\ncorrect = "{{changed of 2}}"', "6", "1"),
         ('choices = ["Up", "Right"]\ncorrect = "{{best((0,0)) of 2}}"', "Right", "Up"),
@@ -224,7 +226,9 @@ def test_a_guess_is_judged(tmp_path, card, right, wrong):
 
 
 @pytest.mark.parametrize(
-    ("guess", "cause"), [("", "Type a number"), ("nan", "Type a number"), ("1,250", "1250 or 1.250")]
+    ("guess", "cause"),
+    [("", "Type a number"), ("nan", "Type a number"), ("1,250", "1250 or 1.250")]
+    + [(guess, "Type a number") for guess in ("9^9^9^9", "1/(1-1)", "(-1)^0.5", "2(3)", "1+", "()", "...", "abs(1)")],
 )
 def test_a_guess_that_is_no_one_number_is_asked_for_again(guess, cause):
     with pytest.raises(InputError, match=cause):
@@ -241,6 +245,12 @@ def test_a_guess_that_is_no_one_number_is_asked_for_again(guess, cause):
         ('question = "?"\ncorrect = "up"', "must be a number"),
         ('question = "?"\ncorrect = "{{most goals}}"', "a choice for each agent"),
         ('question = "?"\ncorrect = "{{best((0,0))}}"', "names of actions"),
+        ('answer = "It is {{goals} now"', "a brace is missing in “{{goals} now"),
+        ('answer = "It is {goals}} now"', "a brace is missing in “{goals}} now"),
+        ('[[cards.agents]]\nname = "td"\nAnswer = "x"', "move its line up, above ..cards.agents"),
+        ('[[cards.breakpoints]]\nkind = "reward"\nstop = 3', "move its line up"),
+        ("follow = 3", "no agent 3 to follow"),
+        ("pause = { step = 1, lines = [1] }", "lines for each agent"),
         ("within = 1", "how far from correct"),
         ('answer = "{{gaols}}"', "Did you mean goals"),
         ('answer = "{{regret}}"', "Sarsa has no regret"),
@@ -291,7 +301,7 @@ def test_any_value_on_a_card_is_played_or_refused(tmp_path, name):
     for value in ODD:
         card = {"question": "?", "correct": "{{goals}}", "views": ["forward"], "stop": 2, name: value}
         with suppress(InputError):
-            lesson = lesson_of(tmp_path, toml_text(card, "cards"))
+            lesson = lesson_of(tmp_path, toml_section("cards", card).removeprefix("\n[[cards]]"))
             found = take_readings(lesson.cards[0], at_the_stop(lesson))
             assert answer_to(lesson.cards[0], "0", found).is_right in (True, False, None)
 
@@ -443,7 +453,36 @@ def test_a_lesson_replaces_only_a_lesson(tmp_path):
 
 def test_braces_in_a_lesson_of_the_first_release_stay_text(tmp_path):
     lesson = Lesson.parse(
-        'title = "Sets"\nquestion = "Which?"\nanswer = "{{a, b}}"\n[[agents]]\nname = "sarsa"', tmp_path / "a.toml"
+        'title = "Sets"\nquestion = "Which?"\nanswer = "{{a, b}} {{c}, d}"\n[[agents]]\nname = "sarsa"',
+        tmp_path / "a.toml",
     )
     lesson.check()
-    assert "{{a, b}}" in str(answer_to(lesson.cards[0], None, {}))
+    assert "{{a, b}} {{c}, d}" in str(answer_to(lesson.cards[0], None, {}))
+
+
+def test_a_line_that_is_added_under_a_saved_card_belongs_to_the_card(tmp_path):
+    text = new_lesson({"title": "x", **finish(scene_of(played_with(), tmp_path))})
+    (lesson := Lesson.parse(text + 'answer = "A set: {a, {b}}"', tmp_path / "x.toml")).check()
+    assert lesson.cards[0].answer == "A set: {a, {b}}"
+
+
+@pytest.mark.parametrize(
+    ("scene", "agent"),
+    [("", "sarsa-lambda"), ("arms = [0, 1]", "epsilon-greedy"), ('world = "testbed"', "action-value")],
+)
+def test_a_lesson_needs_only_a_title(tmp_path, scene, agent):
+    assert lesson_of(tmp_path, top=scene).start().setup.agents[0].algorithm.name == agent
+
+
+@pytest.mark.parametrize(
+    ("card", "gives"),
+    [
+        ('choices = ["up", "down"]\ncorrect = "{{best((0,0)) of 2}}"', "right"),
+        ('choices = [2, 3]\ncorrect = "{{goals}}"', "1"),
+    ],
+)
+def test_choices_that_lack_the_right_one_are_refused_and_blame_no_guess(tmp_path, card, gives):
+    with pytest.raises(InputError, match=f"card 2: none of the choices.*“{gives}”"):
+        finish(check_choices(lesson_of(tmp_path, "stop = 6", f'question = "?"\n{card}')))
+    answer = answered(tmp_path, f"stop = 6\n{card}", "up")
+    assert (answer.verdict, answer.is_right) == (f"None of the choices: it is “{gives}”.", None)

@@ -15,7 +15,7 @@ from training.engine.run import Run
 from training.formats.course import Course
 from training.formats.lesson import TOUR, Lesson, built_in_lessons, take_readings
 from ui.drawing.forward import visit_of
-from ui.text.answers import answer_to
+from ui.text.answers import answer_to, check_choices
 from worlds.testbed import NormalArms
 
 LESSONS = [Lesson.read(TOUR), *built_in_lessons()]  # so that a lesson's number is its index
@@ -64,17 +64,26 @@ def test_the_course_has_fifteen_lessons_and_every_card_asks_before_it_answers():
     assert len(LESSONS[1:]) == 15
     for lesson in LESSONS:
         lesson.check()
+        finish(check_choices(lesson))
     for lesson in LESSONS[1:]:
         assert len(lesson.cards) > 1
         assert all(c.question.text.endswith("?") and c.question.correct and c.answer for c in lesson.cards)
 
 
+def test_no_card_speaks_of_seeds_or_shows_the_policy_table_before_it_is_taught():
+    cards = [card for lesson in LESSONS for card in lesson.cards]
+    assert [card.title for card in cards if "seed" in card.text + card.answer] == []
+    assert not any("tables" in card.panels for number in (3, 7) for card in LESSONS[number].cards)
+
+
 def test_the_tour():
-    first, walked, alone = played(0, 1), played(0, 3), played(0, 4)
+    first, walked, alone = played(0, 1), played(0, 4), played(0, 5)
     assert [first[0].world.rules.reward_of(first[0].world.cells[s]) for s in (10, 6, 1)] == [1, -1, 0]
     assert (first.run.step, first[0].standing().goals, walked.run.step) == (6, 1, 6)
-    shares, traces = along_the_way(played(0, 2)[0]), [walked[0].tables().traces[pair] for pair in THE_WAY]
-    assert "now worth 0.1" in played(0, 2).words and shares[-1] == 0.1
+    shares, traces = along_the_way(played(0, 3)[0]), [walked[0].tables().traces[pair] for pair in THE_WAY]
+    assert "a tenth of the way" in played(0, 3).words and shares[-1] == first[0].agent.alpha == 0.1
+    assert "freshest reads 0.81" in walked.words and traces[-1] == pytest.approx(0.81)
+    assert "is the move left" in played(0, 2).words and LESSONS[0].targets(1, first.run)[0][1:3] == THE_WAY[-1]
     assert shares == sorted(set(shares)) and traces == sorted(set(traces))
     assert alone[0].standing().goals > 5 and all(np.greater(along_the_way(alone[0]), shares))
     assert max(episodes(alone[0])[0]) > 6  # it has tried another move
@@ -97,22 +106,24 @@ def test_return():
     detour = played(2, 2).says("It shrinks", f"0.9⁷ = {0.9**7:.3}")
     assert episodes(detour[0])[0].tolist() == [8]
     patience = played(2, 3).says("left", f"0.5⁴ × 5 = {0.5**4 * 5:.3}", f"0.9⁴ × 5 = {0.9**4 * 5:.3}")
+    assert patience[0].world.name == "near and far"
     assert patience[0].tables().best([1])[0].tolist() == [False, False, True, False]
 
 
 def test_q_values():
     assert np.count_nonzero(values(played(3, 1).says("0.1")[0])) == 1
     played(3, 2).says("0.009", "0 + 0.9 × 0.1 − 0 = 0.09")
-    side = played(3, 3).says("6", "5.9e−7")[0]
+    side = played(3, 3).says("6", "0.00000059")[0]
     assert (side.position(), np.count_nonzero(values(side))) == ("Episode 6 · step 31", 6)
 
 
 def test_explore_or_exploit():
-    greedy, thompson = played(4, 1).says("The greedy player", "100, against 7.5", "best arm, 3").run.loop.sides
+    assert played(4, 1).says("0.5", "(1 + 0) / 2")[0].tables()["mean"].tolist() == [[0.5, 1, 1, 1]]
+    greedy, thompson = played(4, 2).says("ε-greedy", "100, against 7.5", "best arm, 3").run.loop.sides
     assert [greedy.tables()[name][0, 2] for name in ("pulls", "wins")] == [1, 0]
     growth = [side.regret - side.log.sample(400).total[-1] for side in (greedy, thompson)]
     assert growth[0] == pytest.approx(20) and growth[1] < 2
-    greedy = played(4, 2).says("ε = 0.1", "148, against 430")[0]
+    greedy = played(4, 3).says("ε = 0.1", "148, against 430")[0]
     assert values(greedy).argmax() != greedy.machines.means.argmax()
     lucky = [make_run("action-value", NormalArms(), 1, {"epsilon": e}, 1000).loop.regret for e in (0, 0.1)]
     assert lucky[0] < lucky[1]
@@ -205,6 +216,7 @@ def first_visit(played):
 
 def test_the_forward_view():
     assert first_visit(played(14, 1).says("G₃")).returns.tolist() == [0, 0, 1]
+    assert "one step to go" in played(14, 2).words and LESSONS[14].cards[1].start == played(14, 2).run.step - 1
     blend = first_visit(played(14, 2).says("0.25", "0.5 × 0 + 0.25 × 0 + 0.25 × 1", "value 0.025"))
     assert (blend.weights().tolist(), blend.target(), blend.forward_total()) == ([0.5, 0.25, 0.25], 0.25, 0.025)
     traced = first_visit(played(14, 3).says("0.064"))
@@ -229,7 +241,7 @@ def study_error(alpha, lambda_, seed):
 def test_alpha_and_lambda():
     one_step = played(15, 1).says("λ = 0.8", "0.267, against 0.474 for λ = 0 and 0.556")[0]
     assert np.abs(values(one_step)[one_step.world.acts_in][4:-4]).max() < 0.01
-    played(15, 2).says("λ = 0", "0.182, against 0.41")
+    played(15, 2).says("λ = 0", "0.182, against 0.32 and 0.41")
     played(15, 3).says("λ = 0.8", "0.139 against 0.182 and 0.329")
     alphas = (0.05, 0.3, 0.8)
     curves = np.array(

@@ -54,6 +54,8 @@ def test_the_tour_by_mouse_alone(ui):
     assert ui.app.playing.on and is_ringed(ui, ui.world_panel, ui.picture.viewport.point(10))
     hurry(ui)
     click(ui, "Next")
+    assert "wedge" in ui.app.lesson_card.text
+    click(ui, "Next")
     tables = ui.app.workspace.agents[0].tables
     middles = [(tables.layout.left(index, 2), tables.layout.top) for index in (0, 1)]
     assert "Q value" in ui.app.lesson_card.text and [is_ringed(ui, tables, at) for at in middles] == [True, False]
@@ -103,6 +105,9 @@ def test_a_number_is_asked_for_before_the_run_gives_the_answer(ui, tmp_path):
     assert ui.frame.step == 6 and "After" not in card.text and "Answer" not in buttons(ui)
     guess("a tenth")
     assert "Type a number" in card.text
+    card.entry.delete(0, "end")
+    ui.press("1")
+    assert (card.entry.get(), ui.app.focus_lastfor()) == ("1", card.entry)
     guess("1/10")
     assert card.text.startswith("Right. It is 0.1.") and "After 6 steps." in card.text
     click(ui, "Ask again")
@@ -195,6 +200,10 @@ def test_a_course_fills_the_menu_and_a_broken_lesson_can_be_passed(ui, tmp_path,
         (tmp_path / f"{name}.toml").write_text(f'title = "Lesson {name}"\n{SIX_MOVES}')
     (tmp_path / "broken.toml").write_text(f'title = "Broken"\n{SIX_MOVES}\n[[cards]]\n[[cards]]\npoint = "nose"')
     (tmp_path / "course.toml").write_text('lessons = ["b", "broken", "a"]')
+    ui.app.files.open(tmp_path)
+    ui.settle()
+    assert ui.app.lesson_card.text == "Lesson b"
+    click(ui, "Close")
     monkeypatch.setattr(filedialog, "askdirectory", lambda **_: str(tmp_path))
     ui.menu("Lessons", "Open a course")
     assert ui.app.lesson_card.text == "Lesson b"
@@ -214,6 +223,10 @@ def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(open_window, 
     scene = view_of(ui.session.run)
     ui.menu("Lessons", "Save as lesson")
     ui.form.texts["text"].insert("1.0", "Look.\n\nClosely.")
+    ui.form.event_generate("<Escape>")
+    assert not ui.form
+    ui.menu("Lessons", "Save as lesson")
+    assert ui.form.winfo_rootx() > ui.world_panel.winfo_rootx() + ui.world_panel.winfo_width()
     ui.fill(title="My first", question="Goals?", choices="0; 1", correct="{{gaols}}", point="Table E")
     assert "Did you mean goals" in ui.form.problem.cget("text") and not saving.exists()
     saving.write_text("[project]")
@@ -229,6 +242,7 @@ def test_the_scene_on_show_is_saved_as_a_card_and_another_is_added(open_window, 
     assert ui.app.lesson_card.text.startswith("Right.") and view_of(ui.session.run) == scene
     ui.press("f")
     ui.menu("Lessons", "Save as lesson")
+    assert not ui.form.typed["text"]
     ui.fill(title="And on", start=ui.frame.step)
     first, second = Lesson.read(saving).cards
     assert (first.views, second.title, second.views, second.start) == ([], "And on", ["forward"], ui.frame.step)
@@ -256,3 +270,45 @@ def test_a_closed_lesson_no_longer_leads_or_stops_the_run(ui, tmp_path):
     assert (ui.frame.step, ui.frame.driven) == (10, [1, 2, 3])
     ui.press("Mod-r", "g")
     assert (ui.frame.step, ui.frame.driven) == (37, [])
+
+
+def test_a_card_saved_in_the_middle_of_a_step_shows_the_numbers_and_the_agent_that_were_saved(
+    ui, tmp_path, monkeypatch
+):
+    def numbers():
+        return ui.frame.step, ui.app.shown.side, dict(ui.agent.tables.traces)
+
+    monkeypatch.setattr(filedialog, "asksaveasfilename", lambda **_: str(tmp_path / "half.toml"))
+    ui.menu("Class", "Side by side")
+    ui.fill(settings="lambda=0.5", moves="The same moves")
+    ui.press("d", "Right", "Right", "o")
+    saved = numbers()
+    assert ui.app.playing.waiting and saved == (2, 1, {(0, 2): 0.45})
+    ui.menu("Lessons", "Save as lesson")
+    ui.fill(title="Half", question="E?", correct="{{E((0,0), right) of 2}}")
+    ui.click_banner(ui.app.notice, "Try it")
+    hurry(ui)
+    ui.press("space")
+    assert numbers() == saved
+    ui.press("F2")
+    assert numbers() == saved and ui.app.lesson_card.text.startswith("It is 0.45.")
+    ui.press("Right")
+    assert ui.frame.step == 2 and numbers() != saved
+
+
+def test_side_by_side_keeps_the_third_and_fourth_agents(open_window):
+    ui = open_window(steps=2)
+    ui.press("r")
+    ui.menu("Class", "Side by side")
+    assert "takes the place of Sarsa" in ui.form.intro.cget("text")
+    ui.fill(settings="lambda=0")
+    names = [agent.algorithm.name for agent in ui.frame.agents]
+    assert names == ["sarsa-lambda", "sarsa-lambda", "q-learning", "monte-carlo"] and ui.frame.setup.same_moves
+
+
+def test_the_last_lesson_has_room_for_the_chart_that_it_points_at(ui):
+    ui.app.geometry("1024x740")
+    ui.app.lessons.open(built_in_lessons()[-1].path, 1)
+    ui.settle()
+    assert ui.app.workspace.chart_tabs.winfo_height() > ui.app.workspace.winfo_height() / 3
+    assert "No room" not in ui.text_of(ui.world_panel)

@@ -144,10 +144,13 @@ class RmsError(Reading):
     world: World | None = None
 
     def read(self) -> float:
+        return self.of(_estimate(self.loop.agent))
+
+    def of(self, estimate: np.ndarray) -> float:
         if self.loop.world is not self.world:
             self.world = self.loop.world
             self.counted, self.exact = _counted_values(_target(self.loop))
-        return dist(_estimate(self.loop.agent)[self.counted].tolist(), self.exact) / sqrt(len(self.exact))
+        return dist(estimate[self.counted].tolist(), self.exact) / sqrt(len(self.exact))
 
 
 class GreedyReturn(Reading):

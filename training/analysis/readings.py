@@ -20,7 +20,7 @@ from training.engine.planning import Planning
 from training.engine.pulling import Pulling
 from training.engine.record import Record
 from training.engine.run import Run
-from training.engine.sheets import Numbers, Traces
+from training.engine.sheets import Numbers, Tables, Traces
 
 BEST = "best"
 RECENT_EPISODES = 100
@@ -64,20 +64,29 @@ def _delta(_: Loop, record: Record | None) -> float | None:
     return error.delta if error else None
 
 
-def _changed(side: Loop, _: object) -> float:
+def _tables(side: Loop, record: Record | None) -> Tables:
+    """Those on show, which in a step that is half done are not the agent's latest."""
+    return record.tables if record and record.tables else side.tables()
+
+
+def _changed(side: Loop, record: Record | None) -> float:
     assert isinstance(side, Learning)
-    estimate, world = side.tables().estimate.array, side.world
+    estimate, world = _tables(side, record).estimate.array, side.world
     return int(
         np.count_nonzero(estimate[world.offered if estimate.ndim == 2 else world.acts_in] != side.agent.initial_value)
     )
 
 
-def _path(side: Loop, _: object) -> float | None:
-    tables, world = side.tables(), side.world
+def _path(side: Loop, record: Record | None) -> float | None:
+    tables, world = _tables(side, record), side.world
     if tables.chosen is None and tables.estimate.table.by == "state":
         return None
     length = greedy_path_length(world, tables.best(np.arange(world.size)) & world.offered)
     return length if isfinite(length) else None
+
+
+def _error(side: Loop, record: Record | None) -> float | None:
+    return RmsError(side).of(_tables(side, record).estimate.array) if isinstance(side, Learning) else None
 
 
 COUNTS = {
@@ -91,7 +100,7 @@ COUNTS = {
     "mean-return": Count(lambda side, _: _recent(side, 1, RECENT_EPISODES)),
     "changed": Count(_changed),
     "path": Count(_path, (Learner, Planner)),
-    "error": Count(lambda side, _: RmsError(side).read() if isinstance(side, Learning) else None),
+    "error": Count(_error),
     "sweeps": Count(lambda side, _: side.sweeps if isinstance(side, Planning) else None, (Planner,)),
     "regret": Count(lambda side, _: side.regret if isinstance(side, Pulling) else None, (Strategy,)),
 }
@@ -109,8 +118,8 @@ class Reading:
 
     def read(self, run: Run) -> Found:
         if self.name == BEST:
-            side = run.loop.sides[self.side]
-            best = side.tables().best([self.state or 0])[0]
+            side, record = _side_of(run, self.side)
+            best = _tables(side, record).best([self.state or 0])[0]
             return Actions(tuple(side.world.actions[a] for a in side.world.actions_of(self.state or 0) if best[a]))
         if not self.pick:
             return self._number(run, self.side)
@@ -119,8 +128,12 @@ class Reading:
         return Agents(sides, len(sides) == len(run.loop.sides)) if sides else None
 
     def _number(self, run: Run, index: int) -> float | None:
-        side = run.loop.sides[index]
+        side, record = _side_of(run, index)
         if self.state is None:
-            return COUNTS[self.name].read(side, run.records[index] if run.records else None)
-        sheets = (sheet for sheet in side.tables().sheets if isinstance(sheet, Numbers | Traces))
+            return COUNTS[self.name].read(side, record)
+        sheets = (sheet for sheet in _tables(side, record).sheets if isinstance(sheet, Numbers | Traces))
         return next(sheet for sheet in sheets if sheet.table.attribute == self.name).at(self.state, self.action)
+
+
+def _side_of(run: Run, index: int) -> tuple[Loop, Record | None]:
+    return run.loop.sides[index], run.records[index] if run.records else None

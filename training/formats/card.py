@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from training.engine.record import MOST_ENTRIES
 from training.engine.setup import Setup
 from training.formats.experiment import LAYERS
 from training.formats.hand_typed import HandTyped, spelled_as
@@ -16,7 +17,7 @@ from worlds.errors import InputError, nearest, to_number
 from worlds.finite import World
 
 PANELS = {"tables": "Tables", "charts": "Charts", "step": "The step's explanation", "sliders": "Sliders"}
-VIEWS = ("forward", "true-values", "updates", "error", "chances")
+VIEWS = ("forward", "true-values", "updates", "error", "chances", "traces-as-used")
 PARTS = {
     "world": "The world",
     "agent": "The agent",
@@ -34,7 +35,7 @@ WORDS = ("text", "question", "answer")
 OWN_NAMES = (
     *WORDS,
     *("choices", "correct", "within"),
-    *("start", "stop", "play", "point", "views", "visit", "figure"),
+    *("start", "stop", "play", "point", "views", "visit", "figure", "follow", "pause"),
 )
 NAMES = ("title", *OWN_NAMES, *KEPT_NAMES, *SCENE_NAMES)
 MOST_CHOICES = 6
@@ -49,6 +50,19 @@ class Target(NamedTuple):
     action: int | None = None
     table: str | None = None
     side: int | None = None  # None for every agent
+
+
+class Pause(NamedTuple):
+    """A step that is shown half done, as it is while it waits for the driver's next move, or is read line by line."""
+
+    step: int
+    lines: tuple[int, ...]  # how many each agent has run, or 0 for all
+
+    @classmethod
+    def read(cls, fields: Fields) -> "Pause":
+        fields.only(cls._fields)
+        counts = (HandTyped({"lines": count}, fields.where) for count in fields.get("lines", list))
+        return cls(fields.whole("step", MAX_STEPS), tuple(count.whole("lines", MOST_ENTRIES) for count in counts))
 
 
 @dataclass(frozen=True)
@@ -101,6 +115,8 @@ class Card:
     views: list[str]
     visit: int | None  # the step of the visit that the forward view is about
     start: int | None  # None for step 0 of a new scene, or else where the card before it stops
+    pause: Pause | None
+    side: int  # of the agent that is followed
     plays: bool  # as soon as it opens
     figure: str
     sets_scene: bool
@@ -116,6 +132,9 @@ class Card:
         views = _names(fields, "views", VIEWS, [])
         if "visit" in fields and "forward" not in views:
             raise fields.error('visit is for the forward view, which needs views = ["forward"]')
+        sets_scene = is_first or any(name in own for name in SCENE_NAMES)
+        if not sets_scene and "pause" in before:
+            fields.values.setdefault("pause", before["pause"])
         return cls(
             title=" ".join(fields.get("title", str, title).split()),
             text=paragraphs(fields.get("text", str, "")),
@@ -127,16 +146,19 @@ class Card:
             views=views,
             visit=fields.whole("visit", MAX_STEPS) if "visit" in fields else None,
             start=fields.whole("start", MAX_STEPS) if "start" in fields else None,
+            pause=Pause.read(fields.section("pause")) if "pause" in fields else None,
+            side=fields.get("follow", int, 1) - 1,
             plays=fields.get("play", bool, False),
             figure=fields.get("figure", str, ""),
-            sets_scene=is_first or any(name in own for name in SCENE_NAMES),
+            sets_scene=sets_scene,
             scene=HandTyped(scene_after(before, own.values), own.where),
             fields=fields,
         )
 
     @property
     def handed_on(self) -> dict[str, object]:
-        return self.scene.values | {name: self.fields.values[name] for name in KEPT_NAMES if name in self.fields}
+        names = (name for name in (*KEPT_NAMES, "pause") if name in self.fields)
+        return self.scene.values | {name: self.fields.values[name] for name in names}
 
     @property
     def readings(self) -> list[str]:

@@ -21,8 +21,9 @@ from training.formats.card import PANELS as PANELS
 from training.formats.hand_typed import HandTyped, typed_breakpoint
 from training.formats.recipe import MAX_STEPS
 from training.formats.scene import FindFile, agent_files, read_scene
+from training.formats.schema import Fields
 from training.formats.toml_text import parse_toml, toml_section, toml_text
-from training.formats.typed_reading import typed_reading
+from training.formats.typed_reading import check_braces, typed_reading
 from training.students.loading import find_agent
 from worlds.errors import InputError, nearest
 from worlds.finite import World
@@ -52,6 +53,7 @@ class Lesson:
     def parse(cls, text: str, path: Path) -> "Lesson":
         top = HandTyped(parse_toml(text, path.name), path.name)
         top.only([*NAMES, "cards"])
+        _check_order(top, "")
         title, listed = top.get("title", str), top.sections("cards", most=MOST_CARDS)
         top.values.pop("cards", None)
         # The top of the file is the first card, unless all it does is set things for those that are listed.
@@ -59,6 +61,8 @@ class Lesson:
         cards: list[Card] = []
         for number, own in enumerate([top, *listed] if top_is_a_card else listed, 1):
             own.where = f"{path.name}, card {number}" if listed else path.name
+            if own is not top:
+                _check_order(own, "cards.")
             cards.append(Card.read(own, title, cards[-1].handed_on if cards else top.values, not cards))
         if not listed and not any(name in top for name in OWN_NAMES if name not in WORDS):
             cards = [replace(cards[0], braces_are_text=True)]  # as in the lessons of 0.1.0
@@ -115,6 +119,15 @@ class Lesson:
         return figures[card.figure]
 
 
+def _check_order(card: Fields, prefix: str) -> None:
+    """In TOML, a line that is added under [[agents]] belongs to that agent, and not to the card."""
+    for section in ("agents", "changes", "breakpoints"):
+        entries = typed if isinstance(typed := card.values.get(section), list) else []
+        for name in (name.lower() for entry in entries if isinstance(entry, dict) for name in entry):
+            if name in NAMES and (section, name) != ("changes", "map"):
+                raise card.error(f"{name} belongs to the card, so move its line up, above [[{prefix}{section}]]")
+
+
 def _last_world(setup: Setup, branch: Branch) -> World:
     """The one whose states a card names."""
     return [setup.world, *(change.world for change in branch.changes if isinstance(change, MapChange))][-1]
@@ -137,6 +150,22 @@ def watch_for_stop(card: Card, run: Run, begins: int) -> Stop:
     stop = Stop(watchers, begins, pauses="stop" in card.fields)
     run.observers = [*(other for other in run.observers if not isinstance(other, Stop)), stop]
     return stop
+
+
+def hold(card: Card, run: Run) -> Job[None]:
+    """If the run is at the step that the card shows half done, stand at the card's line of it."""
+    if card.pause and card.pause.step == run.step:
+        pauses = [
+            count - 1 if record and 0 < count <= len(record.entries) else None
+            for count, record in zip(card.pause.lines, run.records)
+        ]
+        yield from run.seek(run.step, pauses)
+
+
+def read_at_the_stop(card: Card, stop: Stop, run: Run) -> Job[dict[str, Found]]:
+    yield from stop.reach(run)
+    yield from hold(card, run)
+    return take_readings(card, run)
 
 
 def set_free(run: Run) -> None:
@@ -173,9 +202,15 @@ def _typed_stop(card: Card, setup: Setup) -> Breakpoint | None:
 def check_card(card: Card, setup: Setup, world: World) -> None:
     fields, question = card.fields, card.question
     card.targets(setup, world)
+    if not 0 <= card.side < len(setup.agents):
+        raise fields.error(f"there is no agent {str(card.side + 1)[:30]} to follow")
+    if card.pause and len(card.pause.lines) != len(setup.agents):
+        raise fields.error("pause needs a number of lines for each agent")
     stop = _typed_stop(card, setup) if "stop" in fields else None
     if stop and stop.kind == "step" and (stop.number or 0) < (card.start or 0):
         raise fields.error("its stop comes before its start")
+    if not card.braces_are_text:
+        check_braces(card.answer, fields)
     readings = {text: typed_reading(text, setup, world, fields) for text in card.readings}
     if question.reading is not None:
         correct = readings[question.reading]

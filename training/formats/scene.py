@@ -29,7 +29,7 @@ from worlds.slots import Slots
 from worlds.testbed import TESTBED, NormalArms, read_testbed
 
 WORLD_NAMES = ("world", "map", "arms", TESTBED)
-OF_ONE_WORLD = ("moves", "changes", "breakpoints")
+OF_ONE_WORLD = ("map_name", "moves", "changes", "breakpoints")
 SCENE_NAMES = (*WORLD_NAMES, *OF_ONE_WORLD, "agents", "seed", "same_moves")
 
 FindFile = Callable[[str], type[Algorithm]]  # runs the agent's file that a lesson names
@@ -52,10 +52,9 @@ def agent_files(scene: Fields) -> list[str]:
 def read_scene(scene: Fields, file: Path, find_file: FindFile | None) -> tuple[Setup, Branch, list[Breakpoint]]:
     if (files := agent_files(scene)) and find_file is None:
         raise scene.error(f"it uses the code in {files[0]}, which has not been allowed to run")
-    if not (agents := scene.sections("agents")):
-        raise scene.error("agents is missing")
     seed = int(SEED.read(scene.get("seed", object, SEED.default)))
     world = _world(scene, file, seed)
+    agents = scene.sections("agents") or [Fields({"name": _usual_agent(world)}, scene.where)]
     specs = tuple(_agent(agent, find_file or find_agent, world, file.parent) for agent in agents)
     setup = Setup(world, specs, seed, scene.get("same_moves", bool, False))
     setup.check()
@@ -77,7 +76,15 @@ def _world(scene: Fields, file: Path, seed: int) -> World:
         return read_testbed(testbed.values)
     if any(str(scene.values.get(name)).strip().lower() == TESTBED for name in ("world", "arms")):
         return read_testbed({})
+    if "map_name" in scene:
+        return parse_world(scene.get("map", str), scene.get("map_name", str))
     return typed_world(scene, file, seed)
+
+
+def _usual_agent(world: World) -> str:
+    if isinstance(world, Slots):
+        return "action-value" if isinstance(world, NormalArms) else "epsilon-greedy"
+    return "sarsa-lambda"
 
 
 def _agent(fields: Fields, find_file: FindFile, world: World, folder: Path) -> AgentSpec:

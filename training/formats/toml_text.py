@@ -41,23 +41,34 @@ def line_of(text: str, place: Place) -> int | None:
     return found
 
 
-def toml_text(document: Mapping[str, object], inside: str = "") -> str:
-    """Lists of tables become [[sections]], after all the rest. `inside` is the section that the document is in."""
+def toml_text(document: Mapping[str, object]) -> str:
+    """Lists of tables become [[sections]], after all the rest."""
     lines: list[str] = []
     sections: list[str] = []
     for name, value in document.items():
-        if isinstance(value, list) and value and all(isinstance(entry, dict) for entry in value):
-            header = f"{_key(inside)}.{_key(name)}" if inside else _key(name)
+        if isinstance(value, list) and _are_tables(value):
             for entry in value:
-                sections += ["", f"[[{header}]]", *(_pair(*pair) for pair in entry.items())]
+                sections += ["", f"[[{_key(name)}]]", *(_pair(*pair) for pair in entry.items())]
         else:
             lines.append(_pair(name, value))
     return "\n".join([*lines, *sections, ""])
 
 
 def toml_section(name: str, entry: Mapping[str, object]) -> str:
-    """One more entry of a list of tables, to go at the end of a file."""
-    return f"\n[[{_key(name)}]]\n{toml_text(entry, name)}"
+    """One more entry of a list of tables, to go at the end of a file.
+
+    It has no sections inside it, so a line that someone adds under it belongs to the entry itself."""
+    lines = ["", f"[[{_key(name)}]]"]
+    for key, value in entry.items():
+        if isinstance(value, list) and _are_tables(value):
+            lines += [f"{_key(key)} = [", *(f"    {_value(table)}," for table in value), "]"]
+        else:
+            lines.append(_pair(key, value))
+    return "\n".join([*lines, ""])
+
+
+def _are_tables(values: list[object]) -> bool:
+    return bool(values) and all(isinstance(value, dict) for value in values)
 
 
 def _pair(name: str, value: object) -> str:

@@ -34,6 +34,18 @@ def typed_reading(text: str, setup: Setup, world: World, fields: Fields) -> Read
     return Reading(*places[0], side, pick)
 
 
+def compares_agents(text: str) -> bool:
+    return bool((parts := PARTS.fullmatch(text.strip())) and parts["pick"])
+
+
+def check_braces(text: str, fields: Fields) -> None:
+    """Single braces that pair up are text, as in a set."""
+    rest = BRACES.sub("", text)
+    if "{{" in rest or ("}}" in rest and rest.count("}") > rest.count("{")):
+        near = rest[rest.find("{{" if "{{" in rest else "{") :][:30] if "{" in rest else rest[-30:]
+        raise fields.error(f"a brace is missing in “{near}”. A reading has two on each side, as in {{{{goals}}}}")
+
+
 def _place(
     typed: str, place: str | None, algorithm: type[Algorithm], world: World, here: Fields
 ) -> tuple[str, int | None, int | None]:

@@ -71,7 +71,7 @@ def parse(argv: list[str]) -> Namespace:
         parser.formatter_class = RawDescriptionHelpFormatter
         parser.description = f"Without a command, opens the window. Each command has its own --help.\n\n{listed}"
         add("--version", action="version", version=f"TraceMaze {VERSION}")
-        add("file", nargs="?", type=Path, help="a map, a saved run or a lesson to open")
+        add("file", nargs="?", type=Path, help="a map, a saved run, a lesson or a folder of lessons")
     if command == "export":
         add("file", type=Path, help="a .tracemaze file")
     if command == "check":

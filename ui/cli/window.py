@@ -22,9 +22,10 @@ def open_window(arguments: Namespace) -> None:
         arguments.agent, file = str(file), None
     if file and arguments.world:
         raise InputError(f"Give either {file} or --world, not both.")
-    if file and not file.is_file():
+    if file and not (file.is_file() or file.is_dir()):
         raise InputError(f"There is no file called {file}.")
-    map_file = file if file and file.suffix.lower() not in (RUN_SUFFIX, LESSON_SUFFIX) else arguments.world
+    is_map = file and file.is_file() and file.suffix.lower() not in (RUN_SUFFIX, LESSON_SUFFIX)
+    map_file = file if is_map else arguments.world
     try:
         world = load_world(map_file) if map_file else None
         file = None if map_file else file
@@ -32,7 +33,7 @@ def open_window(arguments: Namespace) -> None:
         # The window can ask about walls, and is the only place for a message when there is no terminal.
         if sys.stderr and not isinstance(error, AmbiguousWalls):
             raise
-        file, arguments.world = Path(map_file), None
+        file, arguments.world = Path(str(map_file)), None
     window = Window(Run(setup_of(arguments, world=world)))
     if file:
         window.files.open(file)

@@ -80,7 +80,7 @@ class _Words(ttk.Frame):
 
 
 class CardPanel(ttk.Frame):
-    """It never takes the focus, so the keys go on working the run."""
+    """It takes the focus only while a guess is typed, so the keys go on working the run."""
 
     def __init__(self, parent: tk.Misc, row: int, view: View) -> None:
         super().__init__(parent, style="Lesson.TFrame")
@@ -146,6 +146,13 @@ class CardPanel(ttk.Frame):
             asking.grid()
         else:
             asking.grid_remove()
+
+    def begin_guess(self, sign: str) -> None:
+        """The rest of the number is then typed into the box, though nobody has clicked it."""
+        assert self.entry
+        self.entry.insert("end", sign)
+        self.entry.icursor("end")
+        self.entry.focus_set()
 
     def _submit(self, entry: ttk.Entry, take: Callable[[str], object]) -> None:
         try:

@@ -71,6 +71,7 @@ class Files:
         self.chooser, self.messages, self.preferences = chooser, messages, preferences
         self.on_draft: Callable[[Grid], None] = lambda draft: None  # a saved run has an unfinished map
         self.on_nothing_kept: Callable[[], None] = lambda: None  # the window has opened with no run to offer
+        self.open_folder: Callable[[Path], None] = lambda folder: None  # of lessons
         self.path: Path | None = None  # where Save writes
         self._folder: Path | None = None  # of the run that was last opened
         self.openers: dict[str, Callable[[Path], None]] = {SUFFIX: self.open_run}
@@ -101,7 +102,7 @@ class Files:
         if is_agent_file(path.name):
             raise InputError(f"{path.name} is a Python file. To run it as an agent, use File > Load agent.")
         try:
-            self.openers.get(path.suffix.lower(), self.open_map)(path)
+            (self.open_folder if path.is_dir() else self.openers.get(path.suffix.lower(), self.open_map))(path)
         except InputError as error:
             self.messages.report(error)
 

@@ -3,6 +3,7 @@
 import tkinter as tk
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import ttkbootstrap as ttk
 
@@ -10,6 +11,7 @@ from agents.description import Setting
 from worlds.errors import InputError
 
 STAY_OPEN = object()  # from a form's `accept`, which then closes the form itself
+TITLE_AND_TASK_BARS = 70  # pixels, which Tk cannot measure
 
 
 @dataclass(frozen=True)
@@ -35,13 +37,17 @@ class Dialog(ttk.Toplevel):
         self.body.pack(fill="both", expand=True)
         self.bind("<Escape>", lambda _: self.destroy())
 
-    def present(self, focus: tk.Misc | None = None) -> None:
+    def present(self, focus: tk.Misc | None = None, clear_of: Sequence[tk.Misc] = ()) -> None:
+        """In the middle of the window, or else in the screen's corner that hides the least of `clear_of`."""
         self.update_idletasks()
         parent = self.master.winfo_toplevel()
         width, height = self.winfo_reqwidth(), self.winfo_reqheight()
         left, top, right, bottom = _room_around(parent)
         x = parent.winfo_rootx() + (parent.winfo_width() - width) // 2
         y = parent.winfo_rooty() + (parent.winfo_height() - height) // 3
+        if clear_of:
+            corners = [(x, y) for x in (right - width, left) for y in (bottom - height - TITLE_AND_TASK_BARS, top)]
+            x, y = min(corners, key=lambda corner: sum(_hidden(part, corner, width, height) for part in clear_of))
         self.geometry(f"+{max(left, min(x, right - width))}+{max(top, min(y, bottom - height))}")
         self.deiconify()
         (focus or self).focus_force()
@@ -51,6 +57,14 @@ class Dialog(ttk.Toplevel):
         super().destroy()
         if had_focus:
             self.master.focus_lastfor().focus_force()  # type: ignore[union-attr]
+
+
+def _hidden(widget: tk.Misc, corner: tuple[int, int], width: int, height: int) -> int:
+    """The area of a widget that lies under a box on the screen."""
+    (x, y), left, top = corner, widget.winfo_rootx(), widget.winfo_rooty()
+    across = min(x + width, left + widget.winfo_width()) - max(x, left)
+    down = min(y + height, top + widget.winfo_height()) - max(y, top)
+    return max(0, across) * max(0, down)
 
 
 def _room_around(window: tk.Misc) -> tuple[int, int, int, int]:
@@ -70,23 +84,35 @@ class Form(Dialog):
         accept: Callable[[dict[str, str]], object],
         intro: str = "",
         button: str = "OK",
+        clear_of: Sequence[tk.Misc] = (),
     ) -> None:
+        """To keep `clear_of` in view it is narrow, and shows the help of one field at a time in the intro's place."""
         close_forms(parent)
         super().__init__(parent, title)
         self.accept = accept
+        self.leave_draft: Callable[[dict[str, str]], object] = lambda typed: None
         self.entries: dict[str, ttk.Entry | ttk.Combobox] = {}
         self.texts: dict[str, tk.Text] = {}  # the fields of several lines
         wrap = min(round(0.42 * self.winfo_screenwidth()), 44 * self.winfo_pixels("9p"))
+        whole_width = round((0.85 if clear_of else 1.5) * wrap)
+        self.intro = ttk.Label(self.body, text=intro, wraplength=whole_width)
         if intro:
-            ttk.Label(self.body, text=intro, wraplength=round(1.5 * wrap)).grid(columnspan=3, sticky="w", pady=(0, 8))
+            self.intro.grid(columnspan=3, sticky="nw", pady=(0, 8))
         for row, field in enumerate(fields, 1):
             entry = self._text_for(field) if field.lines > 1 else self._entry_for(field)
             ttk.Label(self.body, text=field.label).grid(row=row, column=0, sticky="w", padx=(0, 8))
             entry.grid(row=row, column=1, sticky="ew", pady=2)
-            ttk.Label(self.body, text=field.help, style="Faint.TLabel", wraplength=wrap).grid(
-                row=row, column=2, sticky="w", padx=8
-            )
-        self.problem = ttk.Label(self.body, style="Alert.TLabel", wraplength=round(1.5 * wrap))
+            if clear_of:
+                entry.bind("<FocusIn>", partial(self._show_help, field.help or intro))
+            else:
+                ttk.Label(self.body, text=field.help, style="Faint.TLabel", wraplength=wrap).grid(
+                    row=row, column=2, sticky="w", padx=8
+                )
+        if clear_of:  # so that no field moves when the help changes
+            self.body.rowconfigure(0, minsize=self.intro.winfo_reqheight() + 8)
+            self.body.columnconfigure(1, weight=1)
+            ttk.Frame(self.body, width=whole_width).grid(columnspan=3)
+        self.problem = ttk.Label(self.body, style="Alert.TLabel", wraplength=whole_width)
         self.problem.grid(columnspan=3, sticky="w", pady=4)
         buttons = ttk.Frame(self.body)
         buttons.grid(columnspan=3, sticky="e")
@@ -98,7 +124,10 @@ class Form(Dialog):
         first = next(iter(self.entries.values()), None)
         if isinstance(first, ttk.Entry):
             first.selection_range(0, "end")
-        self.present(first or cancel)
+        self.present(first or cancel, clear_of)
+
+    def _show_help(self, text: str, _: object) -> None:
+        self.intro.configure(text=text)
 
     def _entry_for(self, field: Field) -> tk.Widget:
         entry: ttk.Entry | ttk.Combobox
@@ -128,11 +157,19 @@ class Form(Dialog):
         if event.widget not in self.texts.values():
             self.submit()
 
-    def submit(self) -> None:
+    @property
+    def typed(self) -> dict[str, str]:
         typed = {name: entry.get().strip() for name, entry in self.entries.items()}
-        typed |= {name: text.get("1.0", "end").strip() for name, text in self.texts.items()}
+        return typed | {name: text.get("1.0", "end").strip() for name, text in self.texts.items()}
+
+    def destroy(self) -> None:
+        if self.winfo_exists():
+            self.leave_draft(self.typed)
+        super().destroy()
+
+    def submit(self) -> None:
         try:
-            if self.accept(typed) is not STAY_OPEN:
+            if self.accept(self.typed) is not STAY_OPEN:
                 self.destroy()
         except InputError as error:
             self.complain(error)

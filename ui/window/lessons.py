@@ -1,5 +1,6 @@
 """The Lessons menu, the course that it lists, the card on show, and the tour, which is a lesson too."""
 
+import tkinter as tk
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +18,8 @@ from training.formats.kinds import is_experiment
 from training.formats.lesson import FOLDER, SUFFIX, TOUR, Lesson, file_finder, set_free
 from training.formats.scene import FindFile
 from ui.panels.card import Button, CardPanel, Page
+from ui.text.answers import check_choices
+from ui.window import keys
 from ui.window.chooser import SetupChooser
 from ui.window.commands import Command, Commands
 from ui.window.files import Files
@@ -28,6 +31,7 @@ from ui.window.spotlight import Spotlight
 from ui.window.staging import Staging
 from worlds.errors import InputError
 
+BEGIN_A_NUMBER = set("0123456789.,-(")
 OFFER = "The face is looking for the star, and learns the way by trial and error. Press Play to watch."
 
 
@@ -64,7 +68,10 @@ class Lessons:
         )  # fmt: skip
         commands.submenu("Lessons", self._entries)
         files.openers[SUFFIX] = self._open_toml
+        files.open_folder = self.open_course
+        commands.home().bind("<Key>", self._type_a_guess, add="+")
         files.on_nothing_kept = self.offer_the_tour
+        self.session.before_showing.append(lambda run: self.sitting.hold_on_arrival(run) if self.sitting else None)
         shown.painters.append(self._paint)
         shown.on_new_run.append(self._follow_new_run)
 
@@ -99,7 +106,7 @@ class Lessons:
             self.open_course(Path(answer))
 
     def open_course(self, folder: Path) -> None:
-        self.open(self._take_up(folder).entries[0].path)
+        self.open(self._take_up(folder.absolute()).entries[0].path)
 
     def _take_up(self, folder: Path) -> Course:
         course = Course.read(folder)
@@ -154,6 +161,7 @@ class Lessons:
             nonlocal setup, stop, script, targets
             if is_new:
                 lesson.check(find_file)
+                yield from check_choices(lesson)
             run, stop = yield from lesson.open(index, find_file)
             script, targets = dict(run.branch.actions), lesson.targets(index, run)
             self._opening = setup = run.setup
@@ -172,6 +180,9 @@ class Lessons:
                 self._ends_the_course = lesson.path not in [entry.path for entry in self.course.entries[:-1]]
             self.chooser.script, self.playing.driving = script, False
             self.sitting = Sitting(card, stop, setup, self.playing, partial(self._show, keep_height=True))
+            self.session.side = card.side
+            if card.pause:
+                self.session.request(self.sitting.hold_on_arrival)
             self.staging.set_for(card)
             self.spotlight.point_at(targets)
             self._show()
@@ -179,6 +190,14 @@ class Lessons:
                 self.playing.play()
 
         self.chooser.replace_run(make, begun)
+
+    def _type_a_guess(self, event: tk.Event) -> str | None:
+        """While the card asks for a number, a key that can begin one goes to its box. A driver's keys still drive."""
+        is_plain = any(map(keys.is_for_typing, keys.meanings(event)))
+        if self.sitting and self.panel.entry and is_plain and event.char in BEGIN_A_NUMBER and not self.playing.driving:
+            self.panel.begin_guess(event.char)
+            return "break"
+        return None
 
     def toggle_answer(self) -> None:
         assert self.sitting

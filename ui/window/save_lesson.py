@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tkinter import filedialog
@@ -17,10 +18,11 @@ from training.formats.lesson import FOLDER, MAX_BYTES, SUFFIX, Lesson, check_car
 from training.formats.recipe import MAX_STEPS
 from training.formats.scene import place_to, scene_of
 from ui.drawing.viewstate import Spot
+from ui.text.answers import check_choices
 from ui.window.commands import Command, Commands
 from ui.window.events import Then
 from ui.window.files import ask_where_to_save
-from ui.window.forms import STAY_OPEN, Field, Form, whole_number
+from ui.window.forms import STAY_OPEN, Field, Form, close_forms, whole_number
 from ui.window.lessons import Lessons
 from ui.window.messages import Messages
 from ui.window.session import Session
@@ -30,7 +32,9 @@ from worlds.textfile import read_text
 
 NEW, ANOTHER, NOTHING = "A new lesson…", "Add to a lesson…", "Nothing"
 WORDS = ("title", "text", "question", "choices", "correct", "answer")
-INTRO = "The card keeps the world, agents, moves, changes, breakpoints, panels and layers that are on show."
+INTRO = (
+    "The card keeps the world, agents, moves, panels and layers that are on show. Esc keeps your words for next time."
+)
 
 
 class SaveLesson:
@@ -38,10 +42,12 @@ class SaveLesson:
         self.commands, self.session, self.lessons, self.messages = commands, session, lessons, messages
         self.shown = lessons.shown
         self._saved: Path | None = None
+        self._draft: dict[str, str] = {}  # the words of a form that was closed and not saved
         commands.add(Command("save lesson", "Save as lesson…", self.ask, "Lessons"))
 
     def ask(self) -> None:
         self.lessons.playing.pause()
+        close_forms(self.commands.root)  # which leaves its draft
         frame, lesson = self.shown.frame, self.lessons.sitting and self.lessons.lesson
         own = lesson.path if lesson and lesson.path.parent != FOLDER else self._saved
         places: dict[str, Path | None] = {f"Add to {own.name}": own} if own else {}
@@ -72,7 +78,11 @@ class SaveLesson:
                 self.session.request(job, "save lesson", blocks=True, made_for=frame.setup)
             return STAY_OPEN  # until the file is written, so that no failure loses the words
 
-        form = Form(self.commands.root, "Save as lesson", fields, accept, INTRO, "Save")
+        fields = [replace(field, value=self._draft.get(field.name, field.value)) for field in fields]
+        panels = self.lessons.staging.workspace.agents[: len(frame.agents)]
+        worlds = [each.world_panel for each in panels]
+        form = Form(self.commands.root, "Save as lesson", fields, accept, INTRO, "Save", clear_of=worlds)
+        form.leave_draft = lambda typed: self._draft.update({name: typed[name] for name in WORDS})
 
     def _write(self, card: Mapping[str, object], path: Path, is_new: bool, form: Form, run: Run) -> Job[None]:
         try:
@@ -80,7 +90,8 @@ class SaveLesson:
             text = new_lesson(card) if is_new else with_card(read_text(path, MAX_BYTES), path, card)
             if len(text.encode()) > MAX_BYTES:
                 raise InputError(f"The lesson would be past the limit of {MAX_BYTES / 1e6:g} MB. Use a smaller world.")
-            count = len(Lesson.parse(text, path).cards)
+            count = len((lesson := Lesson.parse(text, path)).cards)
+            yield from check_choices(lesson, first=count - 1)
             write_text(path, text)
         except InputError as error:
             self.session.tell(Then(partial(self._failed, form, error)))
@@ -97,6 +108,7 @@ class SaveLesson:
         self._saved = path
         if form.winfo_exists():
             form.destroy()
+        self._draft.clear()
         try_it = partial(self.lessons.open, path, count - 1)
         self.messages.notice.show(f"Saved as card {count} of {path.name}.", [("Try it", try_it)])
 

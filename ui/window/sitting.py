@@ -10,7 +10,7 @@ from training.engine.jobs import Job
 from training.engine.run import Run
 from training.engine.setup import Setup
 from training.formats.card import Card
-from training.formats.lesson import take_readings, watch_for_stop
+from training.formats.lesson import hold, read_at_the_stop, watch_for_stop
 from ui.text.answers import Answer, answer_to, check_number
 from ui.window.events import Then
 from ui.window.playing import Playing
@@ -26,6 +26,7 @@ class Sitting:
         self.guess: str | None = None
         self.answer: Answer | None = None
         self._is_waiting = False  # for the run to get to the stop
+        self._last_step: int | None = None
 
     def choose(self, guess: str) -> None:
         """The run plays on to the stop, and the answer comes there."""
@@ -37,6 +38,13 @@ class Sitting:
     def guess_number(self, typed: str) -> None:
         check_number(typed)
         self.choose(typed)
+
+    def hold_on_arrival(self, run: Run) -> Job[None]:
+        """Only then, so that the rest of a step that is half done can be stepped through."""
+        if run.setup is self.setup and run.step != self._last_step:
+            self._last_step = run.step
+            if all(line is None for line in run.pauses):
+                yield from hold(self.card, run)
 
     def look(self, frame: Frame) -> None:
         if self._is_waiting and self._has_arrived(frame):
@@ -52,8 +60,8 @@ class Sitting:
         """Now, with or without a guess."""
 
         def job(run: Run) -> Job[None]:
-            yield from self.stop.reach(run)
-            self.playing.session.tell(Then(partial(self._answer, take_readings(self.card, run))))
+            found = yield from read_at_the_stop(self.card, self.stop, run)
+            self.playing.session.tell(Then(partial(self._answer, found)))
 
         self._is_waiting = False
         if self.card.answers_at_its_stop:

@@ -41,6 +41,9 @@ class Staging:
             "updates": _tab(workspace.step_tabs, debugger.updates.frame),
             "error": Switch(lambda: inspector.comparing, inspector.show_truth),
             "chances": Switch(lambda: self.viewing.true_chances, partial(setattr, self.viewing, "true_chances")),
+            "traces-as-used": Switch(
+                lambda: self.viewing.traces_as_used, partial(setattr, self.viewing, "traces_as_used")
+            ),
         }
         workspace.shown.painters.append(self._keep_own_layers)
 
@@ -74,6 +77,12 @@ class Staging:
             named["views"] = views
         if self.forward_view.index is not None:
             named["visit"] = self.forward_view.step
+        shown = self.workspace.shown
+        if shown.side:
+            named["follow"] = shown.side + 1
+        pauses = (agent.record.paused_at if agent.record else None for agent in shown.frame.agents)
+        if any(lines := [0 if line is None else line + 1 for line in pauses]):
+            named["pause"] = {"step": shown.frame.step, "lines": lines}
         return named
 
     def _turn(self, name: str, on: bool) -> None:
