@@ -2,11 +2,13 @@
 
 from math import inf
 from tkinter import filedialog
+from unittest.mock import Mock
 
 from students import DICT, write
 from support import FIXTURES, view_of
 
 from training.formats.lesson import TOUR, Lesson, built_in_lessons
+from ui.cli.dispatch import run_command
 from ui.panels.card import Button
 from ui.panels.rings import box_of
 from ui.text.answers import answer_to
@@ -200,7 +202,8 @@ def test_a_course_fills_the_menu_and_a_broken_lesson_can_be_passed(ui, tmp_path,
         (tmp_path / f"{name}.toml").write_text(f'title = "Lesson {name}"\n{SIX_MOVES}')
     (tmp_path / "broken.toml").write_text(f'title = "Broken"\n{SIX_MOVES}\n[[cards]]\n[[cards]]\npoint = "nose"')
     (tmp_path / "course.toml").write_text('lessons = ["b", "broken", "a"]')
-    ui.app.files.open(tmp_path)
+    monkeypatch.setattr("ui.cli.window.Window", lambda _: Mock(files=ui.app.files))
+    assert run_command([str(tmp_path)]) == 0
     ui.settle()
     assert ui.app.lesson_card.text == "Lesson b"
     click(ui, "Close")
