@@ -1,6 +1,8 @@
 """The forward view of one visit beside the backward view, a row for each step that followed it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +17,23 @@ from ui.text.numbers import ALMOST_0, precise, short, signed
 
 FILLS, BARS, WORDS = range(3, 6)
 PAD = 6
-# Where each column ends, as a share of the width. The backward view starts at SPLIT.
-N, REACHED, RETURN, WEIGHT, SPLIT, ERROR, SHARE, CREDIT = 0.04, 0.125, 0.445, 0.6, 0.615, 0.715, 0.88, 0.995
+
+
+class Columns(NamedTuple):
+    """Where each column ends, as a share of the width. The backward view starts at `split`."""
+
+    n: float
+    reached: float
+    returns: float
+    weight: float
+    split: float
+    error: float
+    share: float
+    credit: float
+
+
+# For each column, a text that it always has room for, so that the columns seldom move.
+USUAL_TEXTS = ("00", "(0,0)", "0 + 0.00 × 0.000 = 0.000", "0.000", "", "−0.000", "0.000", "−0.0000")
 
 
 def visit_of(frame: AgentFrame, index: int) -> Visit:
@@ -39,7 +56,6 @@ class ForwardDrawing:
         self.theme, self.colours, self.world = sketch.theme, sketch.colours, frame.world
         self.table = frame.tables.estimate.table.attribute
         self.name, self.weights = visit_name(visit, frame.world, self.table), visit.weights(tried)
-        self.size = self.theme.fitted("−0.000 + 0.000 × (−0.000) = −0.00", self.x(RETURN - REACHED), self.theme.size)
         self.ahead, self.back = self.colours.lines[0], self.colours.lines[2]
         self.row_height = self.theme.line
         self.visits: list[tuple[Box, int]] = []  # what can be clicked
@@ -64,27 +80,44 @@ class ForwardDrawing:
             sketch, self.world, episode, self.index, self.visit, self.weights, (0, 2, sketch.width, top)
         )
 
-        self._headings(top)
+        headings_at = top
         top += 2.2 * theme.line
         capacity = max(2, int((sketch.height - foot - top) // self.row_height))
         pinned = self._pinned() if count > capacity > 4 else []
         rows = rows_in_view(count, capacity if count <= capacity else capacity - 1 - len(pinned))
         pinned = [k for k in pinned if k >= rows.stop]
         lines: list[int | None] = [*rows, *([None] if len(rows) + len(pinned) < count else []), *pinned]
+        texts = {k: self._texts(k) for k in (*rows, *pinned)}
+        self.ends, self.size = self._columns(texts.values())
+        self._headings(headings_at)
         for line, k in enumerate(lines):
             if k is None:
                 self._others(top + (line + 0.5) * self.row_height, [*rows, *pinned])
             else:
-                self._row(top + (line + 0.5) * self.row_height, k)
+                self._row(top + (line + 0.5) * self.row_height, k, texts[k])
         y = top + len(lines) * self.row_height
         sketch.line(
             FILLS,
-            (self.x(SPLIT) - 3, top - 2.1 * theme.line, self.x(SPLIT) - 3, y + 2.3 * theme.line),
+            (self.x(self.ends.split) - 3, top - 2.1 * theme.line, self.x(self.ends.split) - 3, y + 2.3 * theme.line),
             self.colours.rule,
         )
         y = self._totals(y + 3) + 3
         for text, bold in words:
             y = sketch.paragraph(PAD, y, text, self.colours.ink, theme.size, bold)
+
+    def _columns(self, rows: Iterable[Sequence[str]]) -> tuple[Columns, int]:
+        """Each as wide as what is in it, and the largest size of text at which they then fit."""
+        theme, headings = self.theme, self._heading_texts()
+        longest = [max(column, key=len) for column in zip(USUAL_TEXTS, *rows)]
+        widths = [
+            max(theme.measure(text, theme.size, False), theme.measure(heading, theme.small, False)) + 0.5 * theme.size
+            for text, heading in zip(longest, headings)
+        ]
+        size = min(theme.size, max(8, round(theme.size * self.x(1) / sum(widths))))
+        return Columns(*(end / sum(widths) for end in accumulate(widths))), size
+
+    def _cells(self, texts: Sequence[str]) -> list[tuple[float, float, str]]:
+        return [cell for cell in zip((0, *self.ends), self.ends, texts) if cell[2]]
 
     def _pinned(self) -> list[int]:
         """The rows that stay in view below the rest: the error that counted most, and the last return."""
@@ -118,22 +151,18 @@ class ForwardDrawing:
         sketch, theme, reach = self.sketch, self.theme, self.visit.reach
         backward = "Backward: errors that reached it" if reach.has_traces else "Backward: as a sum of errors"
         for start, end, text, colour in (
-            (0.0, SPLIT, "Forward: the returns ahead of it", self.ahead),
-            (SPLIT, 1, backward, self.back),
+            (0.0, self.ends.split, "Forward: the returns ahead of it", self.ahead),
+            (self.ends.split, 1, backward, self.back),
         ):
             size = theme.fitted(text, self.x(end - start) - PAD, theme.size, True)
             sketch.text(WORDS, self.x(start) + PAD, y + 0.55 * theme.line, text, colour, size, "w", True)
-        uses_n = reach.n and self.tried is None
-        cells = [
-            (0, N, "n"),
-            (N, REACHED, "reached"),
-            (REACHED, RETURN, f"rewards + γⁿ × {self.table} ahead = Gₙ"),
-            (RETURN, WEIGHT, "weight" if uses_n else "weight (1−λ)λⁿ⁻¹"),
-            (SPLIT, ERROR, "δ + moved" if reach.corrects_errors else "δ"),
-            (ERROR, SHARE, self._share_heading()),
-            (SHARE, CREDIT, "α × both"),
-        ]
-        self._put(y + 1.6 * theme.line, cells, self.colours.faint, theme.small)
+        self._put(y + 1.6 * theme.line, self._cells(self._heading_texts()), self.colours.faint, theme.small)
+
+    def _heading_texts(self) -> list[str]:
+        reach = self.visit.reach
+        weight = "weight" if reach.n and self.tried is None else "weight (1−λ)λⁿ⁻¹"
+        forward = "n", "reached", f"rewards + γⁿ × {self.table} ahead = Gₙ", weight
+        return [*forward, "", "δ + moved" if reach.corrects_errors else "δ", self._share_heading(), "α × both"]
 
     def _share_heading(self) -> str:
         if not self.visit.reach.has_traces:
@@ -146,27 +175,33 @@ class ForwardDrawing:
             box = left, y - half, left + max(1.0, (self.x(end) - left) * min(1.0, share)), y + half
             self.sketch.rectangle(BARS, box, mix(self.colours.page, colour, 0.42))
 
-    def _row(self, y: float, k: int) -> None:
-        visit, episode, colours, half = self.visit, self.visit.episode, self.colours, self.row_height / 2
+    def _texts(self, k: int) -> list[str]:
+        """A row's, one for each column."""
+        visit, episode = self.visit, self.visit.episode
+        share, error = float(visit.shares[k]), float(visit.errors[k])
+        arithmetic = f"{precise(visit.rewards[k], 3)} + {precise(visit.discounts[k], 3)} × {_term(episode.ahead[k])}"
+        rounding = is_rounding(error, float(episode.value[k]))
+        return [
+            f"{k + 1:,}",
+            self.theme.cut(self.world.label(int(episode.s2[k])), 7 * self.theme.size, self.theme.size),
+            f"{arithmetic} = {precise(visit.returns[k], 3)}",
+            short(float(self.weights[k])),
+            "",
+            ALMOST_0 if rounding else precise(error, 3),
+            short(share),
+            ALMOST_0 if rounding and share else signed(visit.credits[k], 3),
+        ]
+
+    def _row(self, y: float, k: int, texts: Sequence[str]) -> None:
+        colours, half = self.colours, self.row_height / 2
         if k % 2 == 0:
             self.sketch.rectangle(FILLS, (0, y - half, self.sketch.width, y + half), colours.floor)
-        weight, share, error = float(self.weights[k]), float(visit.shares[k]), float(visit.errors[k])
-        arithmetic = f"{precise(visit.rewards[k], 3)} + {precise(visit.discounts[k], 3)} × {_term(episode.ahead[k])}"
-        forward = [
-            (0, N, f"{k + 1:,}"), (N, REACHED, self.world.label(int(episode.s2[k]))),
-            (REACHED, RETURN, f"{arithmetic} = {precise(visit.returns[k], 3)}"), (RETURN, WEIGHT, short(weight)),
-        ]  # fmt: skip
-        rounding = is_rounding(error, float(episode.value[k]))
-        credit = ALMOST_0 if rounding and share else signed(visit.credits[k], 3)
-        backward = [
-            (SPLIT, ERROR, ALMOST_0 if rounding else precise(error, 3)),
-            (ERROR, SHARE, short(share)),
-            (SHARE, CREDIT, credit),
-        ]
+        weight, share, cells = float(self.weights[k]), float(self.visit.shares[k]), self._cells(texts)
+        forward, backward = cells[:-3], cells[-3:]
         self._put(y, forward, colours.ink if weight else colours.faint, self.size)
         self._put(y, backward, colours.ink if share else colours.faint, self.size)
-        self._bar(y, RETURN, WEIGHT, weight / self.weights.max(), self.ahead)
-        self._bar(y, ERROR, SHARE, share, self.back)
+        self._bar(y, self.ends.returns, self.ends.weight, weight / self.weights.max(), self.ahead)
+        self._bar(y, self.ends.error, self.ends.share, share, self.back)
 
     def _others(self, y: float, rows: list[int]) -> None:
         """One line for all the rows out of view, so that what is on show still adds up."""
@@ -180,12 +215,12 @@ class ForwardDrawing:
         )
         credit = signed(float(self.visit.credits[hidden].sum()), 3)
         cells = [
-            (0, RETURN, f"the other {hidden.sum():,}{mean}"),
-            (RETURN, WEIGHT, short(weight)),
-            (SPLIT, CREDIT, credit),
+            (0, self.ends.returns, f"the other {hidden.sum():,}{mean}"),
+            (self.ends.returns, self.ends.weight, short(weight)),
+            (self.ends.split, self.ends.credit, credit),
         ]
         self._put(y, cells, self.colours.faint, self.size)
-        self._bar(y, RETURN, WEIGHT, weight / self.weights.max(), self.ahead)
+        self._bar(y, self.ends.returns, self.ends.weight, weight / self.weights.max(), self.ahead)
 
     def _totals(self, y: float) -> float:
         visit, line, size = self.visit, self.theme.line, self.theme.size
@@ -194,16 +229,25 @@ class ForwardDrawing:
             f"the {visit.reach.n}-step return" if visit.reach.n and self.tried is None else "the λ-return",
         )
         self.sketch.line(FILLS, (0, y, self.sketch.width, y), self.colours.faint)
-        self._put(y + 0.6 * line, [(0, WEIGHT, f"{what}: Σ weight × Gₙ = {precise(target)}")], self.colours.ink, size)
+        self._put(
+            y + 0.6 * line,
+            [(0, self.ends.weight, f"{what}: Σ weight × Gₙ = {precise(target)}")],
+            self.colours.ink,
+            size,
+        )
         pull = f"α·(G − {self.table}) = {precise(visit.alpha)} × ({precise(target)} − {_term(visit.value, 4)})"
         self._put(
             y + 1.7 * line,
-            [(0, WEIGHT, f"{pull} = {signed(visit.forward_total(self.tried))}")],
+            [(0, self.ends.weight, f"{pull} = {signed(visit.forward_total(self.tried))}")],
             self.ahead,
             size + 1,
             True,
         )
         self._put(
-            y + 1.7 * line, [(SPLIT, CREDIT, f"in all {signed(visit.backward_total)}")], self.back, size + 1, True
+            y + 1.7 * line,
+            [(self.ends.split, self.ends.credit, f"in all {signed(visit.backward_total)}")],
+            self.back,
+            size + 1,
+            True,
         )
         return y + 2.3 * line

@@ -25,6 +25,7 @@ FEW_ACTIONS = 5  # these stay side by side, however narrow the panel
 SMALLEST_NUMBERS = 8
 ROOMY_ROW = 2.25  # in type sizes
 MOST_WIDTH = 9  # of a cell, in type sizes: a wider one is hard to follow from its row's name
+TITLE_CELLS, LISTED_CELLS = 2.4, 4  # the widths that a title and a list need, in cells that just hold a number
 KEY = "{}   small: this step's change"
 
 
@@ -40,10 +41,17 @@ def lists_pairs(world: World, sheets: Sequence[Sheet]) -> bool:
     return world.size == 1 or len(world.actions) > MOST_ACROSS or bool(sparse)
 
 
+def _has_lone_columns(world: World, sheets: Sequence[Sheet], by_pair: bool) -> bool:
+    """Whether each table is one column wide, so that its cells have to be as wide as its title."""
+    has_one_action = by_pair or len(world.actions) == 1
+    return all(has_one_action or sheet.table.by == "state" for sheet in sheets if not isinstance(sheet, Listed))
+
+
 def _spans(world: World, sheets: Sequence[Sheet], by_pair: bool) -> list[float]:
     """Each sheet's width, in cells."""
     across = 1 if by_pair else len(world.actions)
-    return [4 if isinstance(sheet, Listed) else 1 if sheet.table.by == "state" else across for sheet in sheets]
+    listed = LISTED_CELLS / TITLE_CELLS if _has_lone_columns(world, sheets, by_pair) else LISTED_CELLS
+    return [listed if isinstance(sheet, Listed) else 1 if sheet.table.by == "state" else across for sheet in sheets]
 
 
 def _name_width(world: World, theme: Theme, by_pair: bool) -> tuple[float, float]:
@@ -68,8 +76,10 @@ def least_width(world: World, sheets: Sequence[Sheet], theme: Theme) -> float:
 
 def _width(world: World, sheets: Sequence[Sheet], theme: Theme, by_pair: bool, size: int) -> float:
     cell = theme.measure(WIDEST, size, False) + (6 if size == theme.size else 4)
-    least = 0 if world.size == 1 else 2.4  # cells that a title needs
+    least = 0 if world.size == 1 else TITLE_CELLS
     spans = _spans(world, sheets, by_pair)
+    if least and _has_lone_columns(world, sheets, by_pair):
+        spans = [least * span for span in spans]
     return sum(_name_width(world, theme, by_pair)) + sum(GAP + max(least, span) * cell for span in spans)
 
 
@@ -208,7 +218,7 @@ class TableDrawing:
 
     def _title(self, panel: int, title: str, reserved: float = 0) -> None:
         layout, theme = self.layout, self.theme
-        left, room = layout.left(panel), layout.spans[panel] * layout.cell_width + GAP - 2 - reserved
+        left, room = layout.left(panel), layout.spans[panel] * layout.cell_width - reserved
         room = min(room, self.sketch.width - left)
         size = max(theme.fitted(title, room, theme.size, True), round(0.75 * theme.size))
         self.sketch.text(
@@ -240,7 +250,7 @@ class TableDrawing:
                 outline=self.colours.accent,
             )
             sketch.text(NAMES, right - width / 2, y, which, self.colours.accent, theme.small)
-            reserved = width + GAP if has_columns else 0
+            reserved = width + 2 if has_columns else 0
         if isinstance(sheet, Traces):
             names, room = (title, f"Traces {sheet.table.attribute}"), span * layout.cell_width - reserved
             title = next(

@@ -14,7 +14,7 @@ from training.engine.record import Record
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import mix, round_up
 from ui.drawing.viewstate import ViewState
-from ui.text.numbers import compact, precise, short
+from ui.text.numbers import ALMOST_0, brief, compact, precise, short
 from worlds.slots import Slots
 from worlds.testbed import NormalArms
 
@@ -132,12 +132,24 @@ class MachinesDrawing:
         sketch.text(2, middle, 0.72 * theme.line, str(arm + 1), "#ffffff", theme.size, bold=True)
 
         size = theme.fitted("−0.000" if self.normal else "0.000", width - 7, theme.size, True)
-        number = _percent(self.tables["pi"][0, arm]) if self.prefers else short(float(self.estimates[arm]))
+        number = short(float(self.estimates[arm]))
+        if size < theme.small:  # fewer digits, but ones that can be read
+            size, number = theme.small, _two_digits(float(self.estimates[arm]))
+        if self.prefers:
+            number = _percent(self.tables["pi"][0, arm])
+        size = theme.fitted(number, width - 3, size, True)
         sketch.text(2, middle, self.bottom + 0.65 * theme.line, number, colours.ink, size, bold=True)
         pulls = float(self.tables["pulls"][0, arm])
         unit = "×" if width < 6 * theme.small else " pull" if pulls == 1 else " pulls"
         count = compact(float(f"{pulls:.3g}")) + unit
-        sketch.text(2, middle, self.bottom + 1.55 * theme.line, count, colours.ink, min(size, theme.small))
+        sketch.text(
+            2,
+            middle,
+            self.bottom + 1.55 * theme.line,
+            count,
+            colours.ink,
+            theme.fitted(count, width - 4, min(size, theme.small)),
+        )
 
     def _draw_bar(self, axis: Axis, across: Span, start: float, end: float, colour: str) -> None:
         top, bottom = sorted((axis.y(start), axis.y(end)))
@@ -165,8 +177,9 @@ class MachinesDrawing:
             middle, y = (x0 + x1) / 2, axis.y(r)
             sketch.icon(4, middle, y, "dot", theme.size, self.colours.footprint)
             beside = y + 0.8 * theme.line if y - axis.top < theme.line else y - 0.8 * theme.line
-            size = theme.fitted("−0.000", x1 - x0 - 3, theme.small, True)
-            sketch.text(4, middle, beside, precise(r, 3), self.colours.ink, size, bold=True)
+            text = precise(r, 3) if theme.measure("−0.000", theme.small, True) <= x1 - x0 - 3 else _two_digits(r)
+            size = theme.fitted(text, x1 - x0 - 1, theme.small, True)
+            sketch.text(4, middle, beside, text, self.colours.ink, size, bold=True)
         elif r:
             sketch.icon(4, x1 - 0.5 * theme.size, 1.3 * theme.line, "goal", 1.5 * theme.size, self.colours.gold)
 
@@ -187,6 +200,14 @@ class MachinesDrawing:
         legend = " · ".join(parts)
         size = theme.fitted(legend, sketch.width - 8, theme.small)
         sketch.text(2, sketch.width / 2, sketch.height - 0.6 * theme.line, legend, self.colours.faint, size)
+
+
+def _two_digits(value: float) -> str:
+    """For a narrow machine. Only 0 is written as 0."""
+    rounded = round(value, 2)
+    if 0 < rounded < 0.1:
+        return f"{rounded:.2f}".removeprefix("0")
+    return ALMOST_0 if value and not rounded else brief(rounded)
 
 
 def _percent(chance: float) -> str:
