@@ -41,6 +41,7 @@ class ViewState:
     true_chances: bool = False
     painting_policy: bool = False
     limit: float | None = None  # the value with the strongest tint, where it is not each table's own
+    error_limit: float | None = None  # the same, for distances from the exact values
     hover: Spot | None = None
     selected: Spot | None = None
     breakpoints: set[int] = field(default_factory=set)

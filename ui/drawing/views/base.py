@@ -24,6 +24,7 @@ class WorldView:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self.has_notes = True  # of several pictures of one world, the first speaks for them all
 
     @classmethod
     def suits(cls, world: World) -> bool:

@@ -15,6 +15,7 @@ class StateValues:
     """Arrays by state, which are 0 or false where the agent never acts, and everywhere if there are no tables."""
 
     def __init__(self, frame: AgentFrame, viewing: ViewState) -> None:
+        self.has_tints = "values" in viewing.layers
         self.world = world = frame.world
         tables = frame.tables
         self.name = ""
@@ -34,12 +35,12 @@ class StateValues:
         if frame.exact:
             self.exact = self._by_state(sheet.array - frame.exact.error)
             self.shown = self.values - self.exact
-            self.scale = Tinted(f"{self.name} − exact", self.shown, value_limit(self.shown))
+            self.scale = Tinted(f"{self.name} − exact", self.shown, viewing.error_limit or value_limit(self.shown))
         elif viewing.limit:
             self.scale = Tinted(self.name, self.values, viewing.limit)
         else:
             self.scale = self._own_scale()
-        if "values" in viewing.layers:
+        if self.has_tints:
             self.levels = tint_levels(self.scale.values, self.scale.limit)
 
     def _by_state(self, array: np.ndarray) -> np.ndarray:

@@ -138,7 +138,8 @@ class FeatureView(WorldView):
             Sign("ring", footprint, "not optimal"): frame.exact and self.known.has_policy,
             Sign("feet", footprint, "trace"): frame.tables.trace_sheets,
         }
-        draw_legend(sketch, LEGEND, y, self.known.scale, [*(sign for sign, on in shared.items() if on), *signs])
+        signs = [*(sign for sign, on in shared.items() if on), *signs]
+        draw_legend(sketch, LEGEND, y, self.known.scale, signs, self.known.has_tints)
 
 
 def holds(box: Box, point: Point) -> bool:

@@ -44,6 +44,7 @@ class MazeDrawing:
         self.numbered = has_numbers and room and self.V is None
         self.one_number = has_numbers and not self.numbered and self.cell >= ONE_NUMBER  # V, or else the best Q
         self.outlined = self.numbered and STAY in world.directions  # a number has the arrow's place
+        self.bare = not (self.scale and ("values" in self.layers or self.numbered))  # no wedges are to be seen
 
     def draw(self) -> None:
         if not len(self.states):
@@ -184,6 +185,15 @@ class MazeDrawing:
     def _wedge(self, s: int, a: int | None) -> list[float]:
         return self.view.outline(s, WHOLE if a is None or self.by_state else self.wedges[a].corners)
 
+    def _arrow_for(self, s: int, a: int | None) -> None:
+        """Out of the cell, the way that the action leads. The outline of a lone wedge would point the other way."""
+        way = STAY if a is None else self.world.directions[a]
+        if way.down or way.right:
+            tail, tip = (self.view.point(s, 0.5 + far * way.right, 0.5 + far * way.down) for far in (0.28, 0.7))
+            self.sketch.line(POINTERS, (*tail, *tip), self.colours.ink, max(2, round(self.cell / 30)), arrow=True)
+        else:
+            self.sketch.rectangle(POINTERS, self.view.square(s), outline=self.colours.ink, width=2)
+
     def _step(self) -> None:
         sketch, view, colours, standing = self.sketch, self.view, self.colours, self.frame.standing
         step = self.step
@@ -194,9 +204,11 @@ class MazeDrawing:
                 ends = [view.point(imagined.s, x + far * way.right, y + far * way.down) for far in (-0.08, 0.3)]
                 if ends[0] != ends[1]:
                     sketch.line(POINTERS, (*ends[0], *ends[1]), colours.footprint, 2, dashed=True, arrow=True)
-            if step.current:
+            if step.current and self.bare:
+                self._arrow_for(*step.current)
+            elif step.current:
                 sketch.polygon(POINTERS, self._wedge(*step.current), "", colours.ink, 2)
-            if step.following:
+            if step.following and not self.bare:
                 wedge = self._wedge(*step.following)
                 sketch.line(POINTERS, (*wedge, *wedge[:2]), colours.ink, 2, dashed=True)
         if step.focus is not None and not step.current:
@@ -267,4 +279,5 @@ class MazeDrawing:
             Sign("", "", "numbers: best value"): self.one_number and self.V is None,
         }
         if self.scale:
-            draw_legend(sketch, FRAME, y, self.scale, [sign for sign, wanted in signs.items() if wanted])
+            wanted = [sign for sign, shown in signs.items() if shown]
+            draw_legend(sketch, FRAME, y, self.scale, wanted, "values" in self.layers)

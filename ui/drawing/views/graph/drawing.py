@@ -258,4 +258,4 @@ class GraphDrawing:
         }
         if self.scale:
             wanted = [sign for sign, shown in signs.items() if shown]
-            draw_legend(sketch, FRAME, top + sketch.theme.line / 2, self.scale, wanted)
+            draw_legend(sketch, FRAME, top + sketch.theme.line / 2, self.scale, wanted, "values" in self.layers)

@@ -157,7 +157,7 @@ class GraphView(DiagramView):
         notes = list(scene.notes)
         if scene.left_out:
             notes.append(f"No room for {counted(scene.left_out, 'label')}: zoom in, or point.")
-        if notes:
+        if notes and self.has_notes:
             self._note(sketch, " ".join(notes))
 
     def beside(self, spot: Spot, down: int, right: int) -> Spot:
