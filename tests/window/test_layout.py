@@ -8,11 +8,16 @@ import ttkbootstrap as ttk
 from test_four_agents import side_by_side
 
 from agents.facts import Move
+from training.formats.card import Target
+from ui.drawing.theme import value_limit
+from ui.drawing.views.legend import tinted
+from ui.drawing.viewstate import Spot
 from ui.panels.canvas import SketchCanvas
 from ui.window.preferences import LARGEST_ZOOM, SMALLEST_ZOOM
 
 CARD = "\n".join(["A line of a lesson's card, which says what to look for in the run."] * 5)
 FOUR = ("sarsa-lambda", "monte-carlo", "dyna-q", "true-online-sarsa-lambda")
+ON_ONE_PATH = ("sarsa-lambda", "sarsa", "q-learning", "monte-carlo")
 SCENES = [("maze", FOUR[:count]) for count in (1, 2, 3, 4)]
 # The window's size, its zoom, and whether a card is up.
 LOOKS = [
@@ -125,10 +130,10 @@ def test_nothing_is_clipped_or_gone_at_any_size(open_window, world, agents):
     assert not faults, "\n".join(map(str, faults.items()))
 
 
-def project(ui):
+def project(ui, width=1366):
     """Xvfb has no window manager to make the window fill the screen, less its menu bar."""
     ui.press("F5")
-    resize(ui, 1366, 768 - (ui.app.winfo_rooty() - ui.app.winfo_y()))
+    resize(ui, width, 768 - (ui.app.winfo_rooty() - ui.app.winfo_y()))
 
 
 def share_of_the_screen(ui):
@@ -139,25 +144,76 @@ def share_of_the_screen(ui):
         (left, top, _, _), (_, _, right, bottom) = view.square(0), view.square(ui.agent.world.size - 1)
         assert min(left, top) >= 0 and right <= panels.world_panel.winfo_width()
         area += (right - left) * (bottom - top)
-    return area / (1366 * 768)
+    return area / (ui.app.winfo_width() * 768)
 
 
-def test_two_mazes_take_a_third_of_a_projector_and_the_charts_wait_for_something_to_show(open_window):
+def test_two_mazes_take_a_third_of_a_projector_and_the_charts_wait_to_be_asked_for(open_window):
     ui = open_window(run=side_by_side(("sarsa-lambda", "sarsa"), same_moves=True, steps=25))
     workspace = ui.app.workspace
     project(ui)
     assert share_of_the_screen(ui) >= 1 / 3 and not [*clipped(ui), *missing(ui)]
     assert workspace.agents[1].tables.winfo_viewable() and workspace.view.theme.size == ui.app.view.theme.size
     assert workspace.chart_tabs.winfo_height() < 40
-    ui.press("t")
-    ui.fill(count=10)
-    ui.press("Home")
-    assert workspace.curve.winfo_height() > 100, "rewinding must not fold them again"
-    assert share_of_the_screen(ui) >= 1 / 3 and not [*clipped(ui), *missing(ui)]
-    ui.press("Mod-r")
-    assert workspace.chart_tabs.winfo_height() < 40
     ui.click(workspace.chart_tabs, 20, 10)
     assert workspace.curve.winfo_height() > 100
+    assert share_of_the_screen(ui) >= 1 / 3 and not [*clipped(ui), *missing(ui)]
+    ui.click(workspace.chart_tabs, 20, 10)
+    assert workspace.chart_tabs.winfo_height() < 40
+
+
+def places(ui):
+    return {str(panel): box_of(panel) for panel in ui.app.workspace.place_slaves()}
+
+
+@pytest.mark.parametrize(("count", "same_moves"), [(1, False), (4, True)])
+def test_no_panel_moves_as_the_agents_learn(open_window, count, same_moves):
+    ui = open_window(run=side_by_side(ON_ONE_PATH[:count], same_moves))
+    if count > 1:
+        project(ui)
+    before = places(ui)
+    ui.press("t")
+    ui.fill(count=10)
+    assert len(ui.agent.episodes.number) > 5 and places(ui) == before
+
+
+def test_asking_why_leaves_the_mazes_their_room(open_window):
+    ui = open_window(run=side_by_side(ON_ONE_PATH, same_moves=True, steps=37))
+    project(ui)
+    before = places(ui)
+    ui.app.inspector.explain(Spot(0, 1), 0)
+    ui.settle()
+    assert ui.app.inspector.updates.winfo_viewable() and places(ui) == before and share_of_the_screen(ui) >= 1 / 3
+
+
+@pytest.mark.parametrize(("world", "count", "share"), [("cliff", 4, 0.3), ("maze", 2, 0.32), ("maze", 1, 0.3)])
+def test_mazes_come_near_to_a_third_of_a_narrow_projector(open_window, world, count, share):
+    ui = open_window(run=side_by_side(ON_ONE_PATH[:count], same_moves=count > 1, steps=37, world=world))
+    project(ui, 1024)
+    assert share_of_the_screen(ui) >= share and not [*clipped(ui), *missing(ui)]
+
+
+def test_a_chart_that_a_card_points_at_is_wide_and_the_pictures_share_their_note(open_window):
+    ui = open_window(run=side_by_side(("td-lambda", "td-lambda"), same_moves=True, world="random-walk-19"))
+    project(ui)
+    ui.app.spotlight.point_at([Target(part="charts")])
+    ui.settle()
+    tabs = ui.app.workspace.chart_tabs
+    assert tabs.winfo_width() >= 35 * ui.app.workspace.view.theme.size and tabs.winfo_height() > 180
+    pictures = [ui.text_of(panels.world_panel) for panels in ui.app.workspace.agents[:2]]
+    assert ["Each arrow has a chance" in str(text) for text in pictures] == [True, False]
+
+
+def test_an_agent_that_knows_nothing_has_no_say_in_the_shared_tints(open_window):
+    ui = open_window(run=side_by_side(("sarsa-lambda", "monte-carlo"), same_moves=True, steps=3, world="cliff"))
+    assert ui.app.workspace.viewing.limit == value_limit(ui.agent.tables.estimate.array) < 1
+
+
+def test_errors_side_by_side_are_on_one_scale_too(open_window):
+    ui = open_window(run=side_by_side(("td", "q-learning"), world="small-grid"))
+    ui.press("x")
+    ui.wait(lambda: all(agent.exact for agent in ui.frame.agents))
+    own = [value_limit(agent.exact.error.ravel()) for agent in ui.frame.agents]
+    assert {tinted(agent, ui.app.workspace.viewing).limit for agent in ui.frame.agents} == {max(own)} != set(own)
 
 
 def test_larger_text_stops_at_what_the_window_holds_and_comes_back_with_the_room(ui):

@@ -99,6 +99,8 @@ def test_layers_and_all_rows(ui):
     assert ".10" not in ui.text_of(ui.world_panel)
     assert len(ui.table_on_screen()) == 9
     ui.menu("View/Rows of the tables", "All states")
+    ui.app.display.toggle_panel("charts")  # which leaves room for every row
+    ui.settle()
     assert len(ui.table_on_screen()) == 13
 
 

@@ -18,6 +18,7 @@ MOST_LINES = 14  # that room is made for; longer pseudocode scrolls
 SENTENCE, FORMULA, NUMBERS = 46, 34, 17
 LEADING, LEAST_ROW, ROOMY_ROW = 1.35, 1.2, 1.9
 STORY_SHARE = 0.42  # of the width, where the story stands beside the pseudocode
+NARROWEST_STORY = 16  # in sizes of the text
 
 
 class StepNeeds(NamedTuple):
@@ -54,12 +55,17 @@ class StepNeeds(NamedTuple):
     @property
     def width_abreast(self) -> int:
         """With the story beside the pseudocode, which takes less height."""
-        return ceil(0.92 * self.width / (1 - STORY_SHARE))
+        return ceil(self.least_width + NARROWEST_STORY * self.size)
+
+    def story_width(self, width: float) -> float:
+        """Beside the pseudocode, which is served first."""
+        return min(STORY_SHARE * width, max(NARROWEST_STORY * self.size, width - 0.92 * self.width))
 
     def height(self, width: float, comfort: float = 0) -> float:
-        if width >= self.width_abreast:
-            return max(self.story_height(STORY_SHARE * width), self.code_height(comfort))
-        return self.story_height(width) + self.code_height(comfort)
+        stacked = self.story_height(width) + self.code_height(comfort)
+        if width < self.width_abreast:
+            return stacked
+        return min(stacked, max(self.story_height(self.story_width(width)), self.code_height(comfort)))
 
 
 class Passage(NamedTuple):
@@ -87,7 +93,7 @@ class StepDrawing:
         sketch, needs = self.sketch, self.needs
         usual, most = needs.story_height(sketch.width), sketch.height - needs.code_height()
         if sketch.width >= needs.width_abreast and usual > most:
-            left, top = STORY_SHARE * sketch.width, 3.0
+            left, top = needs.story_width(sketch.width), 3.0
             self._story(left, sketch.height)
             sketch.line(0, (left, PAD, left, sketch.height - PAD), self.colours.rule)
         else:

@@ -7,7 +7,7 @@ one with the largest pictures wins. Once the pictures have their share, the othe
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, partial
-from itertools import count
+from itertools import count, product
 from math import ceil, sqrt
 from typing import NamedTuple
 
@@ -15,13 +15,15 @@ from ui.drawing.step import StepNeeds
 from ui.drawing.theme import Theme
 from ui.panels.packing import Boxes, Leaf, Part, fits, row, stack
 
-# Of the workspace, for all the pictures together. On a projector, the share for several is a third of the screen.
-SHARE_FOR_ONE, SHARE_FOR_SEVERAL, LEAST_SHARE = 0.27, 0.42, 0.13
+# Of the workspace, for all the pictures together. The share for a class, on a projector or side by side,
+# comes to a third of the screen.
+SHARE_FOR_ONE, SHARE_FOR_A_CLASS, LEAST_SHARE = 0.27, 0.42, 0.13
 SHARE_IF_NARROW, NARROW = 0.185, 80  # for one picture in a workspace of fewer sizes of the text across than this
 COMFORTS = (1.0, 0.6, 0.3)  # from 1, where each panel has what it would like, down toward 0, where it has its least
 SMALLEST_TEXT = 8
 BEYOND_THEIR_SHARE = 1.02  # how far the pictures may grow while another panel is short of room
-TEXT_GIVES_WAY_TO = 0.85
+TEXT_GIVES_WAY_TO, TEXT_GIVES_WAY_TO_PICTURES = 0.85, 0.8
+NEARLY = (1.0, 0.96, 0.92, 0.88, 0.84, 0.8, 0.75, 0.7, 0.65)  # of the height that gives several pictures their share
 # An arrangement later in the list has to make the pictures this much larger.
 WORTH_A_CHANGE, WORTH_A_CHANGE_WHEN_LARGE = 1.04, 1.15
 WITHOUT_SOME_TABLES = 0.72  # what its pictures count for, if an arrangement leaves some agent's tables out
@@ -56,6 +58,8 @@ class Needs(NamedTuple):
     sliders: int  # how many
     slider_height: float
     guest: bool = False  # whether one large panel takes the place of the charts and the step
+    charts_pointed_at: bool = False  # by a lesson's card, so that a class has to read them
+    projecting: bool = False
 
 
 class Layout(NamedTuple):
@@ -91,7 +95,8 @@ def slider_columns(count: int, theme: Theme, width: float) -> int:
 def arrange(needs_at: Callable[[Theme], Needs], theme: Theme, width: float, height: float, plain_size: int) -> Layout:
     """In the largest text, up to the theme's, at which everything can be read.
 
-    Text that is larger than `plain_size` also gives up a little, if that lets several pictures have their share.
+    Several pictures come first. For their share, or as much of it as can be had, charts that nobody asked for fold,
+    and text that is larger than `plain_size` gives up a little.
     """
 
     @cache
@@ -101,14 +106,23 @@ def arrange(needs_at: Callable[[Theme], Needs], theme: Theme, width: float, heig
             needs = needs._replace(charts_open=False)
         return Search(needs, smaller, scale * width, scale * height)
 
+    @cache
+    def reach(size: int, worth: float) -> float:
+        return search(size, True).reach(worth)
+
     def sizes_down_to(least: int) -> range:
         return range(theme.size, min(theme.size, least) - 1, -1)
 
     def attempts() -> Iterator[Layout | None]:
-        if search(theme.size).count > 1:
-            for worth in (1.0, WITHOUT_SOME_TABLES):
-                for size in sizes_down_to(max(plain_size, round(TEXT_GIVES_WAY_TO * theme.size))):
-                    yield search(size).with_their_share(worth)
+        needs = search(theme.size).needs
+        if len(needs.agents) > 1:
+            yield search(theme.size).with_their_share(1.0, 1.0)
+            sizes = sizes_down_to(max(plain_size, round(TEXT_GIVES_WAY_TO_PICTURES * theme.size)))
+            # With the step switched off, the tables are what is being compared, so none goes for a part of the share.
+            parts = NEARLY if needs.step and not needs.guest else NEARLY[:1]
+            for part, worth, size in product(parts, (1.0, WITHOUT_SOME_TABLES), sizes):
+                if reach(size, worth) >= part:
+                    yield search(size, True).with_their_share(part, worth)
         for size in sizes_down_to(round(TEXT_GIVES_WAY_TO * plain_size)):
             yield search(size).best(LEAST_SHARE)
         for size in sizes_down_to(SMALLEST_TEXT):
@@ -136,24 +150,34 @@ class Search:
         self.needs, self.theme, self.width, self.height = needs, theme, width, height
         self.count, self.aspect = len(needs.agents), needs.agents[0].aspect
         for_one = SHARE_IF_NARROW if width < NARROW * theme.size else SHARE_FOR_ONE
-        self.full_height = self._height_for(for_one if self.count == 1 else SHARE_FOR_SEVERAL)
+        come_first = self.count > 1 or (needs.projecting and not needs.guest)
+        self.full_height = self._height_for(SHARE_FOR_A_CLASS if come_first else for_one)
 
     def _height_for(self, share: float) -> float:
         return sqrt(share * self.width * self.height / self.count / self.aspect)
 
-    def with_their_share(self, worth: float) -> Layout | None:
-        tight = self._largest(0, self.full_height, worth)
-        return self._eased(tight) if tight else None
+    def reach(self, worth: float) -> float:
+        """How much of their full height the pictures can have, with the other panels at their least."""
+        height = 0.0
+        for plan in Parts(self.needs, self.theme, 0, self.width).plans():
+            if height < self.full_height and plan.worth >= worth:
+                fit = self._grown(plan, height + 1, self.full_height + 2)
+                height = fit.picture if fit else height
+        return height / self.full_height
+
+    def with_their_share(self, part: float, worth: float) -> Layout | None:
+        tight = self._largest(0, part * self.full_height, worth)
+        return self._eased(tight, 0.99) if tight else None
 
     def best(self, least_share: float) -> Layout | None:
         widest = (0.25 if self.needs.guest else 0.45) * self.width  # that a long, low world may insist on
         least = min(self._height_for(least_share), widest / self.aspect, 3.5 * least_share * self.height)
         tight = self._largest(0, least)
-        return self._eased(tight) if tight else None
+        return self._eased(tight, 0.92) if tight else None
 
-    def _eased(self, tight: Fit) -> Layout:
-        """As comfortable as it can be, at little or no cost to the pictures."""
-        enough = self.full_height if tight.picture >= self.full_height else 0.92 * tight.picture
+    def _eased(self, tight: Fit, kept: float) -> Layout:
+        """As comfortable as it can be. Pictures that are short of their share keep this much of their height."""
+        enough = self.full_height if tight.picture >= self.full_height else kept * tight.picture
         eased = (self._largest(comfort, enough, tight.worth) for comfort in COMFORTS)
         fit = next(filter(None, eased), tight)
         return Layout(self.theme, fit.whole.place((0, 0, self.width, self.height)))
@@ -167,16 +191,21 @@ class Search:
             if best:
                 gain = WORTH_A_CHANGE if best.picture < self.full_height else WORTH_A_CHANGE_WHEN_LARGE
                 low = gain * best.picture * best.worth / plan.worth
-            if plan.worth < least_worth or low > high or not (whole := self._if_it_fits(plan, low)):
-                continue
-            while high - low > 1:
-                middle = (low + high) / 2
-                if larger := self._if_it_fits(plan, middle):
-                    low, whole = middle, larger
-                else:
-                    high = middle
-            best = Fit(whole, low, plan.worth)
+            if plan.worth >= least_worth:
+                best = self._grown(plan, low, high) or best
         return best
+
+    def _grown(self, plan: Plan, low: float, high: float) -> Fit | None:
+        """With the largest pictures that it has room for, between two heights."""
+        if low > high or not (whole := self._if_it_fits(plan, low)):
+            return None
+        while high - low > 1:
+            middle = (low + high) / 2
+            if larger := self._if_it_fits(plan, middle):
+                low, whole = middle, larger
+            else:
+                high = middle
+        return Fit(whole, low, plan.worth)
 
     def _if_it_fits(self, plan: Plan, picture: float) -> Part | None:
         whole = plan.build(picture)
@@ -191,12 +220,9 @@ class Parts:
         self.count = len(needs.agents)
         self.sliders, self.charts = self._sliders(), self._charts()
         self.step, self.low_step = self._step(abreast=False), self._step(abreast=True)
+        self.folded = None
         if not needs.charts_open:
-            folded, self.charts = self.charts, None
-            if self.step:
-                self.step, self.low_step = stack(self.step, folded), stack(self.low_step, folded)
-            else:
-                self.sliders = stack(self.sliders, folded)
+            self.folded, self.charts = self.charts, None
 
     def _between(self, least: float, liked: float) -> float:
         return least + self.comfort * max(0, liked - least)
@@ -248,6 +274,9 @@ class Parts:
             return Leaf("charts", needs.chart_tabs, lambda _: needs.line + TAB_EDGES, 0)
         width = max(needs.chart_tabs, self._between(21, 24) * theme.size)
         height = needs.line + TAB_EDGES + self._between(6, 8.5) * theme.line
+        if needs.charts_pointed_at:
+            width = max(width, min(36 * theme.size, self.width / 2))
+            height = needs.line + TAB_EDGES + 10 * theme.line
         return Leaf("charts", width, lambda _: height, 2)
 
     def _step(self, abreast: bool) -> Part | None:
@@ -304,7 +333,11 @@ class Parts:
         return row(stack(pictures, self.sliders), guest)
 
     def _around(self, tables: Part | None) -> list["Arrangement"]:
-        sliders, charts, step = self.sliders, self.charts, self.step
+        sliders, charts, step, folded, low_step = self.sliders, self.charts, self.step, self.folded, self.low_step
+        if step:
+            step = stack(step, folded)
+        else:
+            sliders, folded = stack(sliders, folded), None
         strip = row(stack(sliders, charts), step) if charts else stack(sliders, step)
         ways: list[Arrangement] = [
             lambda pictures: row(stack(pictures, sliders), stack(tables, row(charts, step))),
@@ -317,7 +350,10 @@ class Parts:
                 lambda pictures: row(stack(pictures, tables), stack(sliders, step, charts)),
                 lambda pictures: stack(pictures, row(stack(tables, sliders), charts, step)),
                 lambda pictures: stack(pictures, row(stack(tables, sliders, charts), step)),
-                lambda pictures: stack(pictures, row(stack(tables, charts), stack(sliders, self.low_step))),
+                lambda pictures: stack(pictures, row(stack(tables, charts), stack(sliders, low_step, folded))),
+                lambda pictures: stack(pictures, row(stack(tables, sliders, charts, folded), low_step)),
+                lambda pictures: stack(pictures, row(stack(tables, charts, folded), stack(sliders, low_step))),
+                lambda pictures: row(stack(pictures, sliders), stack(tables, step, charts)),
                 lambda pictures: stack(pictures, tables, strip),
                 lambda pictures: stack(row(pictures, stack(sliders, charts)), row(tables, step)),
             ]

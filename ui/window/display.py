@@ -43,7 +43,6 @@ class Display:
         self.playing, self.workspace, self.notice, self.preferences = playing, workspace, notice, preferences
         self.viewing = viewing = workspace.viewing
         self.on_dress: Callable[[], None] = lambda: None
-        self.projecting = False
         self._next_check: str | None = None
         viewing.layers, viewing.all_rows, viewing.order = (
             set(preferences.layers),
@@ -131,6 +130,10 @@ class Display:
             Command("escape", "Cancel, or leave the projector", self.escape, "", ["Escape"]),
         )
 
+    @property
+    def projecting(self) -> bool:
+        return self.workspace.projecting
+
     def toggle_layer(self, layer: str) -> None:
         self.viewing.layers ^= {layer}
         self.preferences.layers = sorted(self.viewing.layers)
@@ -177,7 +180,7 @@ class Display:
         self.dress()
 
     def toggle_projector(self) -> None:
-        self.projecting = not self.projecting
+        self.workspace.projecting = not self.projecting
         self.root.attributes("-fullscreen", self.projecting)
         self.dress()
         if self._next_check:

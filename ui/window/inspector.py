@@ -140,7 +140,8 @@ class Inspector:
 
         self.session.request(job, "why")
         self.workspace.panels |= {"charts", "step"}
-        self.workspace.open_charts()
+        if not self.workspace.pictures_come_first:
+            self.workspace.open_charts()
         self.workspace.chart_tabs.select(self.chart)
         self.workspace.step_tabs.select(self.updates.frame)
 

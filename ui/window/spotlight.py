@@ -31,6 +31,7 @@ class Spotlight:
 
     def point_at(self, targets: list[Target]) -> None:
         self.targets, self._frame = targets, None
+        self.workspace.charts_pointed_at = any(target.part == "charts" for target in targets)
         self.shown.repaint()
 
     def _keep_rows_in_view(self, frame: Frame) -> None:

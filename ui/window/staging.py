@@ -50,6 +50,7 @@ class Staging:
     def set_for(self, card: Card) -> None:
         self.transport.lend_speed(card.speed)
         self.workspace.panels = set(card.panels)
+        self.workspace.charts_featured = _features_charts(card)
         self._lend_layers(card.layers)
         self.workspace.chart_tabs.select(0)
         self.workspace.step_tabs.select(0)
@@ -60,6 +61,7 @@ class Staging:
     def give_back(self) -> None:
         self.transport.lend_speed(None)
         self.workspace.panels = set(PANELS)
+        self.workspace.charts_featured = False
         self._lend_layers(None)
         for name in self._turned_on:
             self._turn(name, False)
@@ -100,6 +102,12 @@ class Staging:
         """Switching one layer remembers them all, and would remember a card's as the user's."""
         if self._own_layers is not None:
             self.preferences.layers = self._own_layers
+
+
+def _features_charts(card: Card) -> bool:
+    """Whether it turns to one of them, or picks them out from the other panels."""
+    picks_them = "charts" in card.panels and set(card.panels) != set(PANELS)
+    return picks_them or bool({"true-values", "error"} & set(card.views))
 
 
 def _tab(tabs: ttk.Notebook, page: tk.Widget) -> Switch:

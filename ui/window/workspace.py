@@ -1,8 +1,10 @@
 """The body of the window: each agent's world and tables, the sliders, the charts and the step."""
 
+import re
 import tkinter as tk
 from collections.abc import Callable, Iterable
 from functools import reduce
+from math import ceil
 
 import ttkbootstrap as ttk
 
@@ -10,6 +12,7 @@ from training.analysis.frames import AgentFrame
 from training.engine.side_by_side import MOST_AGENTS
 from training.formats.lesson import PANELS
 from ui.drawing.curves import agent_labels, learning_charts
+from ui.drawing.panel_sketches import shared_limit
 from ui.drawing.step import Passage, StepNeeds
 from ui.drawing.theme import Theme, value_limit
 from ui.drawing.views.base import WorldView
@@ -24,7 +27,7 @@ from ui.window.shown import Shown
 
 NO_BREAK = "\N{NO-BREAK SPACE}"
 FOLLOWED = f"▸{NO_BREAK}"
-FEWEST_POINTS = 5  # that make a learning curve worth its room
+FEWEST_DIGITS = 10  # that a caption has room for, as in "Episode 999 · step 99,999"
 
 
 class Workspace(ttk.Frame):
@@ -47,13 +50,14 @@ class Workspace(ttk.Frame):
         self.step_tabs.add(self.step_panel.frame, text="This step")
         self.corner = ttk.Frame(self.step_tabs)  # for buttons beside the tabs
         self.corner.place(relx=1, y=0, anchor="ne")
-        self.charts_open = False  # once open, they stay so for the run, so that rewinding moves no panel
+        self.projecting = False
+        self.charts_featured = self.charts_pointed_at = False  # by a lesson's card
         self._charts_asked_for = False
         self._arranged_for: object = None
         self._in_use: list[AgentPanels] = []
         self._names: list[str] = []
         self.bind("<Configure>", lambda _: self._resized())
-        self.chart_tabs.bind("<Button-1>", lambda _: self.open_charts(), add="+")
+        self.chart_tabs.bind("<Button-1>", self._chart_tab_clicked, add="+")
         self.chart_tabs.bind("<<NotebookTabChanged>>", lambda _: shown.repaint(), add="+")
         shown.on_new_run.append(self._fold_charts)
 
@@ -74,12 +78,26 @@ class Workspace(ttk.Frame):
             self._arranged_for = None
 
     def open_charts(self) -> None:
-        """Give the charts their room, even if they have next to nothing to show."""
-        self.charts_open = self._charts_asked_for = True
+        """Give the charts their room, even at the pictures' cost."""
+        self._charts_asked_for = True
         self.shown.repaint()
 
     def _fold_charts(self) -> None:
-        self.charts_open = self._charts_asked_for = False
+        self._charts_asked_for = False
+
+    def _chart_tab_clicked(self, event: tk.Event) -> None:
+        """A second click on a tab gives the room back."""
+        tabs = self.chart_tabs
+        on_a_tab = tabs.identify(event.x, event.y) not in ("", "client")
+        if self._charts_asked_for and on_a_tab and tabs.index(f"@{event.x},{event.y}") == tabs.index("current"):
+            self._fold_charts()
+            self.shown.repaint()
+        else:
+            self.open_charts()
+
+    @property
+    def pictures_come_first(self) -> bool:
+        return self.projecting or len(self.shown.frame.agents) > 1
 
     def take(self) -> None:
         """Hand the frame on show to the panels, before the features add their part."""
@@ -87,6 +105,7 @@ class Workspace(ttk.Frame):
         self._in_use = self.agents[: len(agents)]
         for panels, agent in zip(self.agents, agents):
             panels.take(reduce(lambda frame, retouch: retouch(frame), self.retouches, agent))
+            panels.world_panel.picture.has_notes = panels is self.agents[0]
 
     def paint(self, waiting: bool) -> None:
         frame, followed, side = self.shown.frame, self.shown.agent, self.shown.side
@@ -96,11 +115,12 @@ class Workspace(ttk.Frame):
             name if frame.setup.same_moves else f"{name}: {agent.position.replace(' ', NO_BREAK)}"
             for name, agent in zip(self._names, several)
         ]
-        self.charts_open = self.charts_open or self._charts_have_news()
         self.sliders.show(followed.algorithm.settings, followed.settings)
         self._arrange()
         # The agents' tints are on one scale, so that they can be compared.
-        self.viewing.limit = max((value_limit(agent.tables.estimate.array) for agent in several), default=None)
+        self.viewing.limit = shared_limit(several)
+        errors = (agent.exact.error.ravel() for agent in several if agent.exact)
+        self.viewing.error_limit = max(map(value_limit, errors), default=None)
         colours = self.view.theme.colours.lines
         for index, (panels, name, caption) in enumerate(zip(self.agents, self._names, captions)):
             panels.caption.show(FOLLOWED + caption if index == side else caption, colours[index])
@@ -110,11 +130,6 @@ class Workspace(ttk.Frame):
         self.step_panel.show(followed, waiting, Passage(self._names[side], colours[side], True) if several else None)
         self.curve.redraw()
 
-    def _charts_have_news(self) -> bool:
-        frame = self.shown.frame
-        logs = [frame.timeline, *(agent.episodes for agent in frame.agents if agent.episodes)]
-        return any(len(log.number) >= FEWEST_POINTS for log in logs) or self.chart_tabs.select() != str(self.curve)
-
     # The layout
 
     def _resized(self) -> None:
@@ -122,13 +137,16 @@ class Workspace(ttk.Frame):
             self._arrange()
 
     def _arrange(self) -> None:
-        """The search for a layout is too slow for every frame, so it waits for something to change."""
+        """The search for a layout is too slow for every frame, so it waits for something to change.
+
+        What the agents have learned has no say, so that nothing moves while they play.
+        """
         agents, theme, room = self.shown.frame.agents, self.root.view.theme, (self.winfo_width(), self.winfo_height())
         content = [
             (panels.shape, agent.algorithm.pseudocode_for(agent.settings)) for panels, agent in zip(self.agents, agents)
         ]
-        lengths = [(len(name) // 3, len(agent.position) // 3) for name, agent in zip(self._names, agents)]
-        charts = self.charts_open, self._charts_asked_for
+        lengths = [len(name) // 3 for name in self._names], len(self._longest_position())
+        charts = self.projecting, self._charts_asked_for, self.charts_featured, self.charts_pointed_at
         choices = (
             self.shown.frame.setup.same_moves,
             set(self.panels),
@@ -146,6 +164,13 @@ class Workspace(ttk.Frame):
             self.view.theme = layout.theme
             self.shown.repaint()  # the features' panels have already been painted
 
+    def _longest_position(self) -> str:
+        """Of those in the captions, with room for its numbers to grow."""
+        frame = self.shown.frame
+        if frame.setup.same_moves or len(frame.agents) == 1:
+            return ""
+        return max((_with_room_to_grow(agent.position) for agent in frame.agents), key=len)
+
     def _most_sliders(self) -> int:
         return max(len(with_sliders(agent.algorithm.settings, agent.settings)) for agent in self.shown.frame.agents)
 
@@ -160,21 +185,25 @@ class Workspace(ttk.Frame):
         buttons = (str(button.cget("text")) for button in self.corner.pack_slaves())
         shown, agents = self.panels, self.shown.frame.agents
         line = self.root.line_height(theme.size)
+        have_room = not shown & {"tables", "step"}  # no other panel needs it
+        charts_asked_for = self._charts_asked_for or self.charts_featured or self.charts_pointed_at
         return Needs(
             agents=[panels.needs(theme) for panels in self._in_use],
             line=line,
             name=widest(FOLLOWED + name for name in self._names),
-            position=0 if self.shown.frame.setup.same_moves else widest(agent.position for agent in agents),
+            position=theme.measure(self._longest_position(), theme.size, True),
             tables="tables" in shown,
             step=StepNeeds.of(agents, theme, len(agents) > 1) if "step" in shown else None,
             step_edges=self.step_panel.bar.winfo_reqwidth() + 4,
             step_tabs=in_a_row([*_titles(self.step_tabs), *buttons]),
             chart_tabs=in_a_row(_titles(self.chart_tabs)) if "charts" in shown else 0,
-            charts_open=self.charts_open or not shown & {"tables", "step"},  # no other panel needs their room
-            charts_asked_for=self._charts_asked_for,
+            charts_open=charts_asked_for or have_room or not self.projecting,
+            charts_asked_for=charts_asked_for or have_room,
+            charts_pointed_at=self.charts_pointed_at,
             sliders=self._most_sliders() if "sliders" in shown else 0,
             slider_height=max(line + 7, round(23 * self.root.density)),
             guest=bool(self.guest),
+            projecting=self.projecting,
         )
 
     def _place(self, layout: Layout) -> None:
@@ -194,6 +223,13 @@ class Workspace(ttk.Frame):
             self.sliders.set_columns(slider_columns(self._most_sliders(), layout.theme, box[2] - box[0]))
         for name, widget in (("sliders", self.sliders), ("charts", self.chart_tabs), ("step", self.step_tabs)):
             put(widget, boxes.get(name))
+
+
+def _with_room_to_grow(position: str) -> str:
+    """Its words, and as many digits as its numbers will take for a long while."""
+    words = re.sub(r"[\d,.]", "", position)
+    digits = max(FEWEST_DIGITS, ceil((len(position) - len(words)) / 5) * 5)
+    return words + "0" * digits
 
 
 def _titles(tabs: ttk.Notebook) -> list[str]:
