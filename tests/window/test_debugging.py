@@ -36,7 +36,7 @@ def test_a_new_future_and_the_old_one(ui):
     ui.press("g", "g")
     old = ui.table_on_screen()
     ui.press("Home", "d", "Down")
-    assert (ui.frame.end, "new future" in ui.app.status.label.cget("text")) == (1, True)
+    assert (ui.frame.end, "Undo a what-if" in ui.app.status.label.cget("text")) == (1, True)
     ui.press("d")
     ui.menu("Run/Undo a what-if", "ends at step 79")
     assert ui.table_on_screen() == old

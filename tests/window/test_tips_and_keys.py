@@ -3,6 +3,7 @@
 import ttkbootstrap as ttk
 
 from ui.window.help import show_keys
+from ui.window.texts import texts_in
 
 
 def test_every_button_of_a_command_or_a_tool_says_what_it_does(open_window, monkeypatch):
@@ -27,3 +28,8 @@ def test_the_keys_are_grouped_by_menu_with_playing_first_and_fit_a_small_screen(
     assert texts.index("Reset") < texts.index("Debug") < texts.index("New breakpoint") < texts.index("File")
     assert {c.label.rstrip("…") for c in ui.app.commands.all.values() if c.keys and c.label} <= set(texts)
     assert sheet.winfo_reqwidth() <= 1010 and sheet.winfo_reqheight() <= 680
+
+
+def test_the_first_screen_says_what_the_face_wants_and_what_to_press_before_the_algorithm(ui):
+    words = " ".join(" ".join(text.words for text in texts_in(ui.app)).split())
+    assert words.index("looking for the star, and learns by") < words.index("Play or Space") < words.index("Sarsa with")

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from training.analysis.frames import AgentFrame
 from ui.drawing.sketch import Sketch
 from ui.drawing.theme import Theme
-from ui.text.explain import numbers_of, story
+from ui.text.explain import numbers_of, purpose, story
 
 WAITING = "Waiting for a′: the update needs the action that you take next."
-HOW_TO_START = "Press Space to play, or the Right key for one step."
+HOW_TO_START = "Press Play or Space to watch, or the Right key for one step."
 PAD = 8
 SMALLEST_SIZE = 8
 MOST_LINES = 14  # that room is made for; longer pseudocode scrolls
@@ -108,8 +108,12 @@ class StepDrawing:
         record, colours = self.record, self.colours
         heading = [self.owner] if self.owner else []
         if record is None:
-            summary = Passage(self.agent.algorithm.summary, colours.ink, True)
-            return [*heading, summary, Passage(HOW_TO_START, colours.faint)]
+            return [
+                *heading,
+                Passage(purpose(self.agent), colours.ink, True),
+                Passage(HOW_TO_START, colours.ink),
+                Passage(self.agent.algorithm.summary, colours.faint),
+            ]
         if record.paused_at is not None and not self.waiting:
             return heading
         told = story(record)

@@ -11,6 +11,9 @@ from ui.notebook.calls import arguments_of, called_from_python
 from ui.notebook.checks import CheckResult, ClassResult
 from ui.notebook.experiments import ExperimentResult
 from ui.notebook.runs import RunResult, finished
+from worlds import catalogue
+
+make_env = called_from_python()(catalogue.make_env)
 
 
 @called_from_python()

@@ -59,7 +59,8 @@ class Pointer:
             ),
             Command("wedge", "Point at its next action", self.turn, "", ["a"], lambda: viewing.hover),
             Command("click", "Click what is pointed at", self._click_pointed, "", ["Return"], lambda: viewing.hover),
-            Command("cell menu", "Its menu", self._menu_of_pointed, "", ["m"], lambda: viewing.hover),
+            Command("cell menu", "Right-click what is pointed at", self._menu_of_pointed, "", ["m"],
+                    lambda: viewing.hover),
             Command("side", "Follow the next agent", self._follow_next, "Class", ["o"],
                     lambda: len(shown.frame.agents) > 1),
         )  # fmt: skip

@@ -61,7 +61,7 @@ class Session:
             self.hand_work += 1
             yield from work(run) or ()
             if len(run.other_branches) > branches:
-                self.tell(Said("This starts a new future. The old one is under Run > Bring back a future."))
+                self.tell(Said("The run goes a new way from here. Run > Undo a what-if brings the old way back."))
 
         self.request(counted, key, blocks)
 
