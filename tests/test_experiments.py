@@ -160,7 +160,7 @@ def test_a_bad_file_gets_its_line_and_cause(old, new, cause):
 
 
 def test_an_agents_file_runs_only_when_allowed(tmp_path, capsys):
-    (tmp_path / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    (tmp_path / "mine.py").write_text(f"AGENT = open({str(tmp_path / 'ran')!r}, 'w').close()")
     (path := tmp_path / "mine.toml").write_text('agents = ["mine.py"]')
     assert command("figure", path) == 2
     assert "--allow-code" in capsys.readouterr().err and not (tmp_path / "ran").exists()
