@@ -307,7 +307,7 @@ def test_any_value_on_a_card_is_played_or_refused(tmp_path, name):
 
 
 def test_a_later_cards_code_needs_consent_and_is_loaded_once(tmp_path):
-    path = write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()")
+    path = write(tmp_path, DICT + f"\n    open({str(tmp_path / 'ran')!r}, 'w').close()")
     text = f'title = "x"\n{PAIR}\n[[cards]]\n[[cards]]\nagents = [{{ name = "mine.py" }}]'
     lesson = Lesson.parse(text, tmp_path / "x.toml")
     with pytest.raises(InputError, match="not been allowed to run"):

@@ -121,7 +121,7 @@ def test_a_file_of_format_1_that_is_not_right_is_refused(old, tmp_path, change, 
 
 
 def test_a_run_of_format_1_does_not_run_the_file_that_it_names(old, tmp_path, capsys):
-    (agent := tmp_path / "agent.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    (agent := tmp_path / "agent.py").write_text(f"AGENT = open({str(tmp_path / 'ran')!r}, 'w')")
     rewrite(old, lambda d: d["run"]["agents"][0].update(name=str(agent)))
     assert command("export", old) == command("train", "--resume", old) == 2
     assert "--agent" in capsys.readouterr().err

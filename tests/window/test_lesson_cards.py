@@ -189,7 +189,7 @@ def test_a_released_lesson_works_as_it_did(ui):
 
 
 def test_no_code_runs_before_consent_which_holds_for_every_card(ui, tmp_path):
-    write(tmp_path, DICT + f"\nopen({str(tmp_path / 'ran')!r}, 'w').close()")
+    write(tmp_path, DICT + f"\n    open({str(tmp_path / 'ran')!r}, 'w').close()")
     card = open_cards(ui, tmp_path, "", 'agents = [{ name = "mine.py" }]')
     assert ui.form.title() == "Run this code?" and not (card.text or (tmp_path / "ran").exists())
     ui.fill()
