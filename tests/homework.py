@@ -329,6 +329,8 @@ Q_LEARNERS = {
     "settings from argparse": "import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument('--lr', default=0.3)\nargs = parser.parse_args()" + plain("alpha=0.1, ", "", "self.alpha, ", "", "= alpha, ", "= ", "self.alpha *", "args.lr *"),
     "a tuple in an order of its own": plain(f"{STEP}):", "experience):\n        s, a, done, s2, r = experience"),
     "every name in another language": plain("choose_action", "elegir", "learn", "aprender", "n_states", "estados", "n_actions", "acciones", "self.Q", "self.tabla", STEP, "est, ac, premio, sig, fin", "target = ", f"{STEP} = est, ac, premio, sig, fin; target = "),
+    "the episode's number": plain("(self, s):", "(self, s, episode):", "self.epsilon)", "self.epsilon / episode)", STEP, f"{STEP}, episode"),
+    "a state space that is a shape": made_with("state_space, n_actions, alpha, gamma, epsilon", "rows, cols = state_space").replace(TABLE, "np.zeros((rows, cols, 4))"),
     "a getter": GETTER,
     "(row, col), named actions, rounding and numbers set inside": PLACES,
     "functions and a global table": FUNCTIONS,

@@ -5,7 +5,7 @@ import re
 
 import pytest
 from checks import checked, checked_file, verdicts
-from homework import FORMS, GLUE, OLD_PANDAS, OWN_LOOP, PLAIN, SARSA, TD, TRACES, UPDATE, plain
+from homework import DYNA, FORMS, GLUE, OLD_PANDAS, OWN_LOOP, PLAIN, SARSA, TD, TRACES, UPDATE, plain
 from students import write
 from support import PROJECT, command, make_run, view_of
 
@@ -73,6 +73,20 @@ def test_a_right_answer_to_another_question_is_told_so(tmp_path):
     report = checked(tmp_path, SARSA, "sarsa-lambda")
     assert (report.updates, report.cause) == ("fail", "it has no traces") and "--against sarsa." in report.notes[0]
     assert "name suggests sarsa" in checked(tmp_path, plain("Agent", "Sarsa")).notes[0]
+
+
+def test_dyna_whose_planning_steps_cannot_be_set_is_unchecked(tmp_path):
+    source = plain(
+        ", n_planning=5",
+        "",
+        "self.model, self.n = {}, n_planning",
+        "self.model = {}",
+        "range(self.n)",
+        "range(7)",
+        source=DYNA,
+    )
+    report = checked(tmp_path, source, "dyna-q")
+    assert report.updates == "unchecked" and "planning steps" in report.problem
 
 
 def test_a_missing_import_matters_once_it_is_used(tmp_path):

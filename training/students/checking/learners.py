@@ -65,6 +65,8 @@ class LearnerCheck(Pupil):
         }
         if algorithm == "expected-sarsa" and "epsilon" not in self.given:
             options["eps"] = list(dict.fromkeys([*options["eps"], *(1 - e for e in options["eps"] if e > 0.5)]))
+        if algorithm == "dyna-q":
+            options["n"] = [1]  # each observation has its own, if the agent lets it be set
         observed = self.observations(algorithm)[0]
         options["initial"] = [float(known.get("initial-q", known.get("initial-v", 0.0)))]
         if np.isnan(observed.initial[:, observed.acts_in]).any() and "initial-q" not in known:

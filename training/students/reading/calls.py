@@ -15,7 +15,7 @@ from training.students.reading.names import TABLES, role_in, setup_role, step_ro
 STEP_ROLES = ("s", "a", "r", "s2", "a2", "done")
 UNKNOWN = "unknown"
 # Where these have a default, it is the student's choice and not ours.
-LEFT_ALONE = ("epsilon-end", "epsilon-decay", "seed", "generator", "truncated", "side", "policy")
+LEFT_ALONE = ("epsilon-end", "epsilon-decay", "seed", "generator", "truncated", "side", "policy", "time")
 FOR_PLANNERS = ("model", "theta", "most-sweeps")
 MOST_GUESSES = 24
 
@@ -125,6 +125,8 @@ def step_calls(owner: object, name: str, wanted: Sequence[str] = STEP_ROLES) -> 
     parameters = [p for p in parameters_of(owner, name) if _is_named(p)]
     roles = {p.name: role_in(TABLES, p.name) or setup_role(p.name) for p in parameters}
     roles |= step_roles(roles)
+    if {"s", "r"} & set(roles.values()):  # beside a step, an episode is a number
+        roles = {name: "time" if role == "episode" else role for name, role in roles.items()}
     if "r" in roles.values() and not {"a", "s2", None} & set(roles.values()):
         roles = {name: "s2" if role == "s" else role for name, role in roles.items()}  # it remembers where it was
     if "all-rewards" in roles.values():

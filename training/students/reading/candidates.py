@@ -174,7 +174,7 @@ def readings(module: ModuleType, candidate: Candidate) -> Iterator[Reading]:
         )
         calls = [*reading.calls, *choosers(owner, update)]
         axes: dict[str, tuple[str, ...]] = {"state": ("text", "number", "pair"), "actions": ("list", "count", "space")}
-        axes |= {"states": ("acting", "list", "count", "space"), "shape": ("tuple", "list")}
+        axes |= {"states": ("acting", "list", "count", "space", "shape"), "shape": ("tuple", "list")}
         axes |= {"unknown": ("fraction", "sizes", "count", "shape")}
         axes |= {"step": _layouts(functions, update)} if update.takes("episode") or update.takes("transition") else {}
         for role in ("actions", "states", "shape", "unknown"):

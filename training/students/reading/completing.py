@@ -166,7 +166,9 @@ def _draws(reading: Reading, trial: Trial) -> bool:
 def _chooser_words(reading: Reading, trial: Trial) -> list[str]:
     functions = functions_of(owner_in(trial.module, reading.owner))
     reached = reached_from([reading.choose.name] if reading.choose else [], functions)
-    return words_in(functions[name] for name in reached) + (reading.choose.unknown if reading.choose else [])
+    return words_in(functions[name] for name in reached) + (
+        [*reading.choose.unknown, *reading.choose.roles.values()] if reading.choose else []
+    )
 
 
 def _other_grounds(reading: Reading, trial: Trial) -> str:

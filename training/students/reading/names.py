@@ -14,8 +14,9 @@ _MARK = r"(next|new|old|prev|prime|dash|p|t|tp|plus|idx|index|id|key|taken|\d)*"
 
 # What a constructor, a function or a configuration may ask for. The first role that matches is taken.
 SETUP = {
-    "alpha": "alfa|α|lrate|learn(ing)?(rate|factor)|stepsize|eta|(init(ial)?)?(alpha|lr)(0|start|init)?",
-    "gamma": "gamma|gama|γ|discount(ing)?(factor|rate)?|rewarddecay|rewarddiscount|decaygamma|df",
+    "alpha": "alfa|α|lrate|learn(ing)?(rate|factor)|stepsize|eta|"
+    "(init(ial)?|max|min|learningrate)?(alpha|lr)(0|start|init)?",
+    "gamma": "gamma|gama|γ|discount(ing)?(factor|rate)?(gamma)?|rewarddecay|rewarddiscount|decaygamma|df",
     "epsilon": (
         f"ε|egreedy?|(start|starting|init|initial|max)?{_EPSILON}"
         "(greedy|rate|prob|probability|proba|0|start|init|initial|max)?"
@@ -23,7 +24,7 @@ SETUP = {
     "epsilon-end": f"(final|end|min|minimum){_EPSILON}(rate)?|{_EPSILON}(rate)?(final|end|min)",
     "epsilon-decay": f"{_EPSILON}(rate)?(decay|dec)(rate|factor|steps)?",
     "lambda": "lambda(decay|val|value|param|factor|coef)?|λ|lam|lamb|lambd|lamda|lmbda|lmbd|lmda|tracedecay(rate)?",
-    "planning-steps": f"{_COUNT}?plan(ning)?(steps?|n|updates|times|iterations)?",
+    "planning-steps": f"{_COUNT}?(plan(ning)?|dyna)(steps?|n|updates|times|iterations)?",
     "n": "n|nsteps?",
     "trace": "trace",
     "initial-q": "init(ial)?(q|v|value|qvalue)|(q|v)(0|init|initial)",
@@ -39,7 +40,7 @@ SETUP = {
     "config": "cfg|conf|config|args|opts|options|(hyper|h)?param(eter)?s|settings|(agent)?(init)?info",
     "model": "p|transitions?(model|probs|table|probabilities)?|dynamics",
     "policy": "(init|initial|start)?(policy|pi)",
-    "theta": "theta|θ|tol|tolerance|threshold|precision|(convergence|delta)(threshold|tol)",
+    "theta": r"theta|θ|precision|\w*(tol|tolerance|thresh|threshold|policyth)|th",
     "most-sweeps": f"(max|{_COUNT})?(iter|iters|iteration|iterations|sweeps)",
     "seed": "(random)?seed",
     "generator": "rng|nprandom|randgenerator",
@@ -57,6 +58,7 @@ STEP = {
     "truncated": "truncated|trunc",
     "episode": "episode|trajectory|history|rollout|episode(data|history|memory|steps|buffer)",
     "transition": "transition|experience|sample",
+    "time": "t|time|timestep|step|(i|n|num|current)episode|episode(num|number|index|idx|count)|ep",
     "all-rewards": "rewards",
 }
 NEXT = re.compile(r"next|new|nxt|succ|prime|dash|_$|^n[sa]$", re.IGNORECASE)
@@ -69,7 +71,7 @@ TABLES = {
 }
 # Methods and functions, each list from the likeliest name down.
 CHOOSE = (
-    "(choose|select|pick|take|sample)(an|next)?action",
+    "(choose|select|pick|take|sample)(an|next)?action(s?(based|given|from|for|with)\\w*)?",
     f"(get|choose|select)?({_EPSILON}|e)greedy(action|policy|selection|choice|actionselection)?",
     "(get|next|decide|make)(next)?action|act|choose|sample|select|action(selection)?",
     "(behaviou?r)?policy|step|predict|move|agentstart",

@@ -70,6 +70,7 @@ class Offers:
 
 asked: dict[str, str] = {}  # role → the name by which it was last asked of any Offers
 FILLERS: dict[str, object] = {"epsilon-decay": 1, "seed": 0, "theta": 1e-10, "most-sweeps": 10_000, "truncated": False}
+FILLERS["time"] = 1
 
 
 def spaces(states: list[Hashable], actions: list[Hashable], forms: Mapping[str, str]) -> dict[str, object]:

@@ -47,6 +47,8 @@ def world_values(world: World, form: str, forms: Mapping[str, str]) -> dict[str,
     values = spaces(states, list(range(len(world.actions))), forms)
     if forms.get("states") == "acting" and form == "text":  # some take a state that is not listed for an ending
         values["states"] = [states[s] for s in world.states]
+    if forms.get("states") == "shape":
+        values["states"] = shape
     if isinstance(space := values["states"], Space) and form == "pair":
         space.spaces = [Space(range(rows)), Space(range(cols))]
     return values | {"rows": rows, "cols": cols, "shape": shape, "side": max(rows, cols)}
@@ -130,6 +132,8 @@ class Subject:
             return sizes.get(self.reading.forms.get(UNKNOWN, ""), GUESSES[unknown.index(parameter) % len(GUESSES)])
         if role in (settings := self.setting_values()):
             return settings[role]
+        if role == "actions" and step and parameter.lower().endswith("space"):
+            return Space(self.labels)  # whatever form its constructor wants
         if role == "env":
             return Offers(world_values(self.world, self.form, {}) | settings, "environment")
         values = world_values(self.world, self.form, self.reading.forms) | settings
