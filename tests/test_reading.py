@@ -115,6 +115,8 @@ def test_what_we_may_have_misread_is_unchecked_and_gets_an_adapter(tmp_path, cas
 def test_the_adapter_for_a_loop_already_holds_its_update(tmp_path):
     report = checked(tmp_path, OWN_LOOP, "q-learning")
     assert report.updates == "unchecked" and "train(env, episodes, lr, discount)" in report.found
+    assert report.notes[0].endswith("its update is that of q-learning.")
+    assert checked(tmp_path, OWN_LOOP, "q-learning", "discount * ", "").notes[0].endswith("γ is missing.")
     adapted = f"{OWN_LOOP}\n{report.adapter}"
     assert verdicts(checked(tmp_path, adapted, "q-learning")) == ("pass", "unchecked")
     finished = re.sub("raise NotImplementedError.*", "return greedy_mostly(self.Q[s], self.epsilon)", adapted)

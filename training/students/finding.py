@@ -13,7 +13,7 @@ from training.engine.setup import DEFAULT_SEED
 from training.students.adapter import adapt
 from training.students.definitions import PICK, failures
 from training.students.faults import CALL_SECONDS, LOAD_SECONDS, SeveralAgents, describe
-from training.students.modules import StudentModules
+from training.students.modules import StudentModules, as_text
 from training.students.reading.candidates import Candidate, candidates
 from training.students.reading.probe import Outcome, read
 from training.students.reading.subject import environment
@@ -32,6 +32,11 @@ class Finder:
         self.allow = allow  # sets how many seconds their code may take from now
         self.seeder, self.modules = Seeder(), StudentModules(path, source)
         self._outcomes: dict[Candidate, Outcome] = {}
+
+    def append(self, code: str) -> None:
+        """Go on as if the file ended with this."""
+        self.source = self.modules.source = f"{as_text(self.source)}\n{code}\n".encode()
+        vars(self).pop("candidates", None)
 
     def alive(self) -> None:
         self.allow(CALL_SECONDS)

@@ -47,7 +47,20 @@ def examine(finder: Finder, request: Request) -> Report:
         is_planner = request.against in PLANNERS or report.against in PLANNERS
         if report.updates == UNCHECKED and "--against" not in report.problem:
             report.adapter = PLANNER_ADAPTER if is_planner else adapter_for(tree, owner)
+        if not everything and "class Adapter" in report.adapter and "class Adapter" not in as_text(finder.source):
+            report.notes += _by_its_adapter(finder, report.adapter, request)
     return report
+
+
+def _by_its_adapter(finder: Finder, adapter: str, request: Request) -> list[str]:
+    """A hint and no verdict, since the rest of their loop, which passes s′ and a′ on, is not seen."""
+    finder.append(adapter)
+    tried = examine(finder, request)
+    if tried.updates == PASS:
+        return [f"Taken out of its loop, as in the adapter, its update is that of {tried.against}."]
+    if tried.updates == FAIL and tried.causes and tried.step:
+        return [f"Taken out of its loop, as in the adapter, its update seems to have this mistake: {tried.cause}."]
+    return []
 
 
 PLANNER_ADAPTER = """\
