@@ -166,7 +166,7 @@ def places(ui):
 
 
 @pytest.mark.parametrize(("count", "same_moves"), [(1, False), (4, True)])
-def test_no_panel_moves_as_the_agents_learn(open_window, count, same_moves):
+def test_no_panel_moves_as_the_agents_learn_or_a_value_is_clicked(open_window, count, same_moves):
     ui = open_window(run=side_by_side(ON_ONE_PATH[:count], same_moves))
     if count > 1:
         project(ui)
@@ -174,15 +174,10 @@ def test_no_panel_moves_as_the_agents_learn(open_window, count, same_moves):
     ui.press("t")
     ui.fill(count=10)
     assert len(ui.agent.episodes.number) > 5 and places(ui) == before
-
-
-def test_asking_why_leaves_the_mazes_their_room(open_window):
-    ui = open_window(run=side_by_side(ON_ONE_PATH, same_moves=True, steps=37))
-    project(ui)
-    before = places(ui)
     ui.app.inspector.explain(Spot(0, 1), 0)
     ui.settle()
-    assert ui.app.inspector.updates.winfo_viewable() and places(ui) == before and share_of_the_screen(ui) >= 1 / 3
+    assert ui.app.inspector.updates.winfo_viewable() and places(ui) == before
+    assert count == 1 or share_of_the_screen(ui) >= 1 / 3
 
 
 @pytest.mark.parametrize(("world", "count", "share"), [("cliff", 4, 0.3), ("maze", 2, 0.32), ("maze", 1, 0.3)])
