@@ -47,7 +47,8 @@ def examine(finder: Finder, request: Request) -> Report:
         is_planner = request.against in PLANNERS or report.against in PLANNERS
         if report.updates == UNCHECKED and "--against" not in report.problem:
             report.adapter = PLANNER_ADAPTER if is_planner else adapter_for(tree, owner)
-        if not everything and "class Adapter" in report.adapter and "class Adapter" not in as_text(finder.source):
+        holds_their_lines = "class Adapter" in report.adapter and "self.agent" not in report.adapter
+        if holds_their_lines and not everything and "class Adapter" not in as_text(finder.source):
             report.notes += _by_its_adapter(finder, report.adapter, request)
     return report
 
