@@ -93,8 +93,10 @@ def _rules(rows: np.ndarray, epsilons: Sequence[float]) -> tuple[list[tuple[tupl
         for e, explore in EXPLORING:
             if sum(map(bool, (b, t, a, e))) <= 2 and not (a and b):
                 exploring = np.array([_shares(explore(row, shares)) for row, shares in zip(rows, greedy)])
-                tables.append((1 - weights) * greedy + weights * exploring)
-                labels += [(tuple(filter(None, (b, t, a, e, says))), epsilon) for says, epsilon in chances]
+                # Another rate would all but undo a mistake in exploring, and the two could not be told from none.
+                kept = [index for index, (says, _) in enumerate(chances) if not (e and says == WRONG_RATE)]
+                tables.append(((1 - weights) * greedy + weights * exploring)[kept])
+                labels += [(tuple(filter(None, (b, t, a, e, chances[i][0]))), chances[i][1]) for i in kept]
     return labels, np.concatenate(tables)
 
 
