@@ -9,8 +9,8 @@ from training.students.checking.formula import Rule, names_in
 from training.students.checking.replay import BY_CHANCE, Settings
 from training.students.checking.rules import Form
 
-MOST_PAIRS = 2000  # a count and not a time, so that every machine finds the same
-MOST_FORMS = {COMMON: 36, USUAL: 18, RARE: 12}  # in which changes of each kind are tried
+MOST_SINGLES, MOST_PAIRS = 4000, 1500  # counts and not times, so that every machine finds the same
+MOST_FORMS = {COMMON: 24, USUAL: 9, RARE: 6}  # in which changes of each kind are tried
 MOST_BRANCHED = 6  # forms in which a change is also tried in one branch alone
 LEADS = 5  # how many of the changes that help are followed up with a second
 
@@ -88,7 +88,7 @@ class Search:
         for change in changes:
             # An edit that is no help to one form is none to another of its shape that has run the same course.
             key = course, depths, change.says, frozenset(change.rule).symmetric_difference(rule)
-            if key in self._useless:
+            if key in self._useless or len(self._fitted) > MOST_SINGLES:
                 continue
             fitted = self.fitted(change.rule, start)
             if fitted == self.steps:
