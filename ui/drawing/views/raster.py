@@ -14,16 +14,17 @@ ARROW, MIDDLE, BORDER, PARTS = 4, 8, 9, 10  # a cell's parts: four wedges, four 
 DETAILED = 9  # pixels that a cell needs before its wedges can be told apart
 
 
+def _along_axis(first: int, pixels: int, cell: float, cells: int) -> tuple[np.ndarray, np.ndarray]:
+    """For each pixel, its row or column among those on show, and how far into that it lies."""
+    index, share = np.divmod((np.arange(pixels) + first + 0.5) / cell, 1)
+    return index.clip(0, cells - 1).astype(np.intp), share
+
+
 @lru_cache(maxsize=4)
-def _parts_of_pixels(
-    left: int, top: int, width: int, height: int, cell: float, rows: int, cols: int, detailed: bool
-) -> np.ndarray:
+def _parts_of_pixels(left: int, top: int, width: int, height: int, cell: float, rows: int, cols: int) -> np.ndarray:
     """For each pixel, the index of its cell's part among those on show."""
-    row, down = np.divmod((np.arange(height)[:, None] + top + 0.5) / cell, 1)
-    col, across = np.divmod((np.arange(width)[None, :] + left + 0.5) / cell, 1)
-    cells = row.clip(0, rows - 1).astype(np.intp) * cols + col.clip(0, cols - 1).astype(np.intp)
-    if not detailed:
-        return cells
+    (row, down), (col, across) = _along_axis(top, height, cell, rows), _along_axis(left, width, cell, cols)
+    cells, down = row[:, None] * cols + col, down[:, None]
     dy, dx = down - 0.5, across - 0.5
     part = np.where(np.abs(dy) > np.abs(dx), dy > 0, 2 + (dx < 0))
     along, aside = np.maximum(np.abs(dy), np.abs(dx)), np.minimum(np.abs(dy), np.abs(dx))
@@ -89,7 +90,11 @@ def maze_pixels(
     x1, y1 = view.point(int(states[-1]), 1, 1)
     left, top = max(view.box[0], round(x0)), max(view.box[1], round(y0))
     width, height = max(1, min(view.box[2], round(x1)) - left), max(1, min(view.box[3], round(y1)) - top)
-    index = _parts_of_pixels(
-        left - round(x0), top - round(y0), width, height, view.cell, len(view.rows), len(view.cols), detailed
-    )
-    return left, top, table.take(parts[states].ravel().take(index), axis=0)
+    cut_left, cut_top, rows, cols = left - round(x0), top - round(y0), len(view.rows), len(view.cols)
+    painted = table.take(parts.take(states, axis=0).ravel(), axis=0)
+    if detailed:
+        index = _parts_of_pixels(cut_left, cut_top, width, height, view.cell, rows, cols)
+        return left, top, painted.take(index, axis=0)
+    # A cell is one colour, so whole rows of pixels can be copied.
+    (row, _), (col, _) = _along_axis(cut_top, height, view.cell, rows), _along_axis(cut_left, width, view.cell, cols)
+    return left, top, painted.reshape(rows, cols, 3).take(col, axis=1).take(row, axis=0)
