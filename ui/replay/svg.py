@@ -26,6 +26,7 @@ class SvgWriter:
             "text": self._text,
         }  # fmt: skip
         self._known: dict[tuple[object, ...], Node] = {}
+        self._last_tiles: dict[tuple[object, ...], tuple[bytes, Node]] = {}  # by place and size
 
     def picture(self, sketch: Sketch, label: str) -> Node:
         groups = [self.element("g", *self._shapes(kind, shapes)) for kind, shapes in sketch.in_order()]
@@ -83,11 +84,18 @@ class SvgWriter:
         for top in range(0, height, TILE):
             for left in range(0, width, TILE):
                 tile, x, y = pixels[top : top + TILE + 1, left : left + TILE + 1], at[0] + left, at[1] + top
-                if (key := ("tile", x, y, tile.shape, blake2b(tile.tobytes()).digest())) not in self._known:
-                    Image.fromarray(tile).save(png := BytesIO(), "PNG")
-                    source, (rows, cols, _) = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", tile.shape
-                    self._known[key] = self.element("image", href=source, x=x, y=y, width=cols, height=rows)
-                yield self._known[key]
+                place, content = (x, y, tile.shape), tile.tobytes()
+                last = self._last_tiles.get(place)
+                if last is None or last[0] != content:  # comparing is far quicker than a digest
+                    last = self._last_tiles[place] = content, self._tile(tile, x, y)
+                yield last[1]
+
+    def _tile(self, tile: np.ndarray, x: float, y: float) -> Node:
+        if (key := ("tile", x, y, tile.shape, blake2b(tile.tobytes()).digest())) not in self._known:
+            Image.fromarray(tile).save(png := BytesIO(), "PNG")
+            source, (rows, cols, _) = f"data:image/png;base64,{b64encode(png.getvalue()).decode()}", tile.shape
+            self._known[key] = self.element("image", href=source, x=x, y=y, width=cols, height=rows)
+        return self._known[key]
 
 
 def _listed(points: Points, decimals: int = 1) -> str:
