@@ -27,7 +27,7 @@ class Bug(NamedTuple):
 
 
 BUGS = [
-    Bug("the check forgives a hundredth", "training/students/checking/replay.py",
+    Bug("the check forgives a hundredth", "training/students/checking/observed.py",
         "TOLERANCE = 1e-6", "TOLERANCE = 1e-2", "tests/test_mistakes.py"),
     Bug("a student's training runs", "training/students/definitions.py",
         "elif written & needed or", "elif True or", "tests/test_reading.py"),

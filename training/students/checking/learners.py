@@ -12,10 +12,11 @@ from agents.settings import TRACE
 from training.students.adapter import CLEAR_TRACES
 from training.students.checking.changes import Editor, without_chance
 from training.students.checking.formula import Rule, names_in, written_line
+from training.students.checking.observed import TOLERANCE, Observed, Settings
 from training.students.checking.observing import IN_RULES
 from training.students.checking.own_choices import choices_of
 from training.students.checking.pupil import Pupil
-from training.students.checking.replay import LATE, TOLERANCE, Observed, Settings, steps_fitted, tables_by
+from training.students.checking.replay import LATE, steps_fitted, tables_by
 from training.students.checking.report import AUTO, ERROR, FAIL, PASS, UNCHECKED, Difference, Report
 from training.students.checking.rules import LEARNERS, PREDICTORS, forms_of
 from training.students.checking.search import Explanation, Search, Start

@@ -12,7 +12,7 @@ from training.engine.learning import Learning
 from training.engine.loop import FOREVER
 from training.engine.setup import DEFAULT_SEED
 from training.students.adapter import Adapter
-from training.students.checking.replay import Observed, Step
+from training.students.checking.observed import Observed, Step
 from training.students.walk import STEPS, script
 from worlds.finite import World
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from training.students.checking.changes import Editor
 from training.students.checking.formula import Rule, compiled, written_line
-from training.students.checking.replay import FUNCTIONS, RULE_FAULTS, Settings
+from training.students.checking.observed import Settings
+from training.students.checking.replay import FUNCTIONS, RULE_FAULTS
 from training.students.checking.report import AUTO, ERROR, FAIL, PASS, Choices, Difference, Report, Request
 from training.students.checking.rules import PLANNERS, forms_of
 from training.students.checking.search import Search, Start

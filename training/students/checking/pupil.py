@@ -9,8 +9,8 @@ import numpy as np
 from agents.description import Value
 from agents.learners.base import Learner
 from training.students.adapter import CLEAR_TRACES, Adapter
+from training.students.checking.observed import Observed
 from training.students.checking.observing import observe
-from training.students.checking.replay import Observed
 from training.students.checking.report import Request
 from training.students.finding import Finder
 from training.students.reading.candidates import Candidate

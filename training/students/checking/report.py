@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from agents.description import Value
-from training.students.checking.replay import Step
+from training.students.checking.observed import Step
 from training.students.reading.reading import Reading
 
 PASS, FAIL, ERROR, UNCHECKED = "pass", "fail", "error", "unchecked"

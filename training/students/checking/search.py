@@ -6,7 +6,8 @@ from typing import NamedTuple
 from training.students.checking.changes import Change, Editor
 from training.students.checking.confusions import COMMON, LOOSE, RARE, USUAL
 from training.students.checking.formula import Rule, names_in
-from training.students.checking.replay import BY_CHANCE, Settings
+from training.students.checking.observed import Settings
+from training.students.checking.replay import BY_CHANCE
 from training.students.checking.rules import Form
 
 MOST_SINGLES, MOST_PAIRS = 4000, 1500  # counts and not times, so that every machine finds the same
