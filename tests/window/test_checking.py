@@ -43,6 +43,7 @@ def test_a_class_is_a_table_whose_rows_open_the_first_wrong_step(ui, tmp_path, m
     ui.settle()
     assert (ui.frame.step, [agent.algorithm.name for agent in ui.frame.agents]) == (23, ["q-learning", "di.py"])
     assert ui.app.notice.text.startswith("FAIL: di.py") and ui.app.view.viewing.wrong
+    assert ui.table_on_screen(0).keys() == ui.table_on_screen(1).keys()
 
     monkeypatch.setattr(filedialog, "askdirectory", lambda **_: str(tmp_path / "out"))
     table.ask_save()

@@ -42,6 +42,7 @@ class TablePanel(Scrolling):
             self._step, self._is_new = touched(agent.record), True
         if self.agent and self.agent.world is not agent.world:
             self._wanted = None  # it is still set if the tables have been out of sight
+            self._seats = Seats()  # or it would show other rows than a new panel beside it
         self.agent, self.sheets = agent, sheets
 
     def keep_in_view(self, spot: Spot) -> None:
