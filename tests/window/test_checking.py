@@ -75,6 +75,24 @@ def test_the_step_that_opens_has_the_numbers_of_the_report(ui, tmp_path, kind):
     assert theirs.tables[wrong.table][(wrong.s, wrong.a)[: 1 if wrong.a is None else 2]] == wrong.actual
 
 
+def test_f6_checks_again_while_a_verdict_shows_and_the_check_can_be_left(ui, tmp_path, monkeypatch):
+    before, path = ui.frame.setup, write(tmp_path, PLAIN)
+    monkeypatch.setattr(filedialog, "askopenfilename", lambda **_: str(path))
+    ui.press("F7")
+    ui.fill(against="q-learning")
+    assert ui.app.notice.text.startswith("PASS")
+    write(tmp_path, NO_GAMMA)
+    ui.press("F6")
+    assert "γ is missing" in ui.app.notice.text
+    ui.click_banner(ui.app.notice, "Leave the check")
+    assert (ui.frame.setup.world, ui.agent.settings["alpha"]) == (before.world, 0.1)
+
+    ui.choose(ui.app.chooser.agent_box, "Sarsa")
+    path = tmp_path / "other.py"
+    ui.press("F7")
+    assert ui.form.title() == "Check other.py"
+
+
 def test_of_several_agents_the_window_asks_which(ui, tmp_path):
     ui.app.student.load(write(tmp_path, PLAIN + SARSA.replace("Agent", "Other")))
     ui.settle()

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from training.students.remote import AgentFile
 
 AGENT_FILES = [("Python file or notebook", ".py .ipynb")]
+VERDICT = "verdict"
 NOT_LOADED = "not loaded"  # the kind of banner that says why a file could not be loaded
 
 
@@ -84,6 +85,8 @@ class Student:
         """What Reload and Check act on."""
         if self.messages.notice.kind == NOT_LOADED:
             return self.path
+        if self.messages.notice.kind == VERDICT and self._reported:
+            return self._reported.path
         if is_stand_in(self.shown.frame.setup):
             raise HistoryLost("That needs this agent's code, which has not been allowed to run.")
         return self._on_show() or self.path
@@ -119,10 +122,15 @@ class Student:
         if path := self._pick():
             self.load(path)
 
+    def _in_a_check(self, path: Path | None) -> bool:
+        """Whether this file's verdict, or its first wrong step, is on show."""
+        on_its_step = self.shown.frame.setup is self._checked and path == self._on_show()
+        return on_its_step or self.messages.notice.kind == VERDICT
+
     def reload(self) -> None:
         path = self._file()
-        if self.shown.frame.setup is self._checked and path == self._on_show():
-            self.check(self.question)
+        if self._in_a_check(path):
+            self.check(self.question, path)
         elif path:
             self.load(path)
 
@@ -190,9 +198,13 @@ class Student:
         self.session.prepare(job())
 
     def ask_check(self) -> None:
-        self.path = path = self._file() or self._pick()
+        is_at_hand = self._on_show() or self.messages.notice.kind in (VERDICT, NOT_LOADED)
+        self._ask_about(self._file() if is_at_hand else self._pick())
+
+    def _ask_about(self, path: Path | None) -> None:
         if not path:
             return
+        self.path = path
         self.question.ask(self.commands.root, f"Check {path.name}", lambda question: self.check(question, path))
 
     def check(self, question: Question, path: Path | None = None) -> None:
@@ -250,8 +262,11 @@ class Student:
         text = " ".join([headline(report), *(f"{line}." for line in wrong), _first_lines(finding(report))])
         again = partial(self.check, self.question, self._reported.path)
         choices: list[Choice] = [("Report", self.show_report), ("Check again", again)]
+        choices.append(("Another file…", lambda: self._ask_about(self._pick())))
+        if self.shown.frame.setup is self._checked and self._before_check:
+            choices.append(("Leave the check", partial(self.chooser.restart, self._before_check)))
         style = {"pass": "Passed", "unchecked": ""}.get(report.verdict, "Failed")
-        self.messages.notice.show(text.strip(), choices, "verdict", 3, style)
+        self.messages.notice.show(text.strip(), choices, VERDICT, 3 if len(choices) > 3 else 4, style)
 
     def show_report(self) -> Dialog:
         assert self.report
