@@ -54,7 +54,7 @@ def test_a_zip_becomes_a_sheet_and_a_feedback_file_for_each(tmp_path, capsys):
         },
     )
     assert [(name[:3], row["updates"], row["choices"]) for name, row in rows.items()] == [
-        ("Bo_", "fail", "pass"), ("Cy_", "pass", "pass"), ("Di_", "error", "error"), ("Ed_", "error", "error"),
+        ("Bo_", "fail", "pass"), ("Cy_", "pass", "pass"), ("Di_", "unchecked", "unchecked"), ("Ed_", "unchecked", "unchecked"),
         ("fay", "pass", "pass"), ("gus", "unchecked", "unchecked"), ("Zoë", "pass", "pass"),
     ]  # fmt: skip
     assert [*rows["Bo_18_assignsubmission_file_/agent.py"].items()][1:] == [
@@ -63,7 +63,7 @@ def test_a_zip_becomes_a_sheet_and_a_feedback_file_for_each(tmp_path, capsys):
     ]  # fmt: skip
     feedback = sorted((tmp_path / "out" / "feedback").iterdir())
     assert len(feedback) == 7 and "γ is missing" in feedback[0].read_text("utf-8")
-    assert "7 files: 3 pass, 1 fail, 2 error, 1 unchecked.\n    1  γ is missing" in capsys.readouterr().out
+    assert "7 files: 3 pass, 1 fail, 3 unchecked.\n    1  γ is missing" in capsys.readouterr().out
 
     assert len(graded(tmp_path, {"a.py": PLAIN, "A.py": PLAIN}, status=0)) == 2
     assert len(list((tmp_path / "out" / "feedback").iterdir())) == 2
@@ -81,8 +81,8 @@ def test_no_student_is_missing_from_the_sheet(tmp_path):
         },
     )  # fmt: skip
     assert [(name.removeprefix("HW 3_")[:2], row["updates"]) for name, row in rows.items()] == [
-        ("cy", "error"), ("di", "pass"), ("ed", "error"), ("fa", "pass"), ("gu", "pass"), ("ha", "unchecked"),
-        ("ad", "pass"), ("bo", "error"),
+        ("cy", "unchecked"), ("di", "pass"), ("ed", "unchecked"), ("fa", "pass"), ("gu", "pass"), ("ha", "unchecked"),
+        ("ad", "pass"), ("bo", "unchecked"),
     ]  # fmt: skip
     assert "It imports gus.py" in rows["hal.py"]["note"]
 

@@ -71,7 +71,10 @@ def test_a_right_example_does_not_hide_the_students_own(tmp_path):
 
 def test_a_right_answer_to_another_question_is_told_so(tmp_path):
     report = checked(tmp_path, SARSA, "sarsa-lambda")
-    assert (report.updates, report.cause) == ("fail", "it has no traces") and "--against sarsa." in report.notes[0]
+    assert (report.updates, report.cause) == (
+        "fail",
+        "it is sarsa, which has no traces",
+    ) and "--against sarsa." in report.notes[0]
     assert "name suggests sarsa" in checked(tmp_path, plain("Agent", "Sarsa")).notes[0]
 
 
@@ -194,4 +197,4 @@ def test_a_class_from_a_notebook_is_checked_and_trained():
 def test_each_starter_is_read_and_fails_until_it_is_finished(starter):
     against = re.search(r"--against (\S+)", starter.read_text("utf-8"))[1]
     report = checked_file(starter, against)
-    assert (report.updates, "ever updated" in report.cause or bool(report.differences)) == ("fail", True)
+    assert (report.updates, "ever updated" in report.cause) == ("fail", True)

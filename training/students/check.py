@@ -19,7 +19,7 @@ from training.engine.record import Record
 from training.engine.run import Run
 from training.engine.setup import AgentSpec, Setup
 from training.engine.workers import forking_context
-from training.students.checking.report import AUTO, ERROR, Report, Request
+from training.students.checking.report import AUTO, ERROR, UNCHECKED, Report, Request
 from training.students.checking.rules import RULES
 from training.students.faults import LOAD_SECONDS, AgentError
 from training.students.foreign import OWN_SEEDS
@@ -73,7 +73,7 @@ def check_all(files: Mapping[str, Fetch], request: Request, workers: int | None 
                 try:
                     file = files[name](scratch)
                 except InputError as error:
-                    reports[name] = Report.without_a_verdict(ERROR, str(error))
+                    reports[name] = Report.without_a_verdict(UNCHECKED, str(error))
                     continue
                 child = Child(file.path, file.source, context)
                 children.callback(child.stop)

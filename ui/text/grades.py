@@ -19,8 +19,15 @@ LONGEST_NOTE = 400
 
 def note_on(report: Report) -> str:
     choices = "; and ".join(report.choices.causes) or (report.choices.detail if report.choices.verdict != PASS else "")
-    variants = f"With {' and '.join(report.variants)}." if report.variants else ""
-    parts = report.problem, f"Choices: {choices.removesuffix('.')}." if choices else "", variants, *report.notes
+    variants = f"With {' and '.join(report.variants)}." if report.variants and report.updates == PASS else ""
+    unnamed = "No small change to the rule gives its numbers." if report.updates == FAIL and not report.causes else ""
+    parts = (
+        report.problem,
+        unnamed,
+        f"Choices: {choices.removesuffix('.')}." if choices else "",
+        variants,
+        *report.notes,
+    )
     return " ".join(" ".join(parts).split())[:LONGEST_NOTE]
 
 

@@ -53,6 +53,8 @@ def headline(report: Report) -> str:
     with_variants = f", with {' and '.join(report.variants)}" if report.variants else ""
     if report.updates == ERROR:
         return f"ERROR: the code in {name} broke, so it has no verdict."
+    if report.updates == UNCHECKED and not (report.agent or report.found):
+        return f"UNCHECKED: we found nothing to check in {name}."
     if report.updates == UNCHECKED:
         return f"UNCHECKED: we could not tell how to call the code in {name}. That does not mean it is wrong."
     if report.updates == FAIL:

@@ -27,6 +27,8 @@ from training.students.checking.formula import (
 )
 from training.students.checking.terms import TermEditor
 
+NOTHING = "nothing is ever updated"  # which other changes amount to, and then says the most
+
 
 class Change(NamedTuple):
     rule: Rule
@@ -59,7 +61,7 @@ class Editor(TermEditor):
                         everywhere = tuple(each._replace(head=substituted(each.head, {old: new})) for each in rule)
                         found.append(Change(everywhere, says, cost))
         unique: dict[Rule, Change] = {}
-        for change in sorted(found, key=lambda change: change.cost):
+        for change in sorted(found, key=lambda change: (change.cost, change.says != NOTHING)):
             unique.setdefault(change.rule, change)
         return [change for change in unique.values() if change.rule != rule and change.cost <= dearest]
 

@@ -151,7 +151,9 @@ class LearnerCheck(Pupil):
         if self.request.against != AUTO and (other := self._exactly()):
             report.notes.append(f"Its numbers are exactly those of {other}. If that is meant, use --against {other}.")
             if "E" in names_in(start.form.rule) and not self._could_fit(start.algorithm):
-                report.causes, report.their_rule = ["it has no traces"], []
+                report.causes, report.their_rule = [f"it is {other}, which has no traces"], []
+        elif "E" in names_in(start.form.rule) and not self._could_fit(start.algorithm):
+            report.notes.append("We found neither traces nor a λ in it.")
         if self.holds_whole_numbers:
             report.notes.append("Its table holds whole numbers, so every update is cut to one. Make it of floats.")
         if doubt := self._doubt(report, found):
