@@ -54,7 +54,8 @@ def test_a_zip_becomes_a_sheet_and_a_feedback_file_for_each(tmp_path, capsys):
         },
     )
     assert [(name[:3], row["updates"], row["choices"]) for name, row in rows.items()] == [
-        ("Bo_", "fail", "pass"), ("Cy_", "pass", "pass"), ("Di_", "unchecked", "unchecked"), ("Ed_", "unchecked", "unchecked"),
+        ("Bo_", "fail", "pass"), ("Cy_", "pass", "pass"), ("Di_", "unchecked", "unchecked"),
+        ("Ed_", "unchecked", "unchecked"),
         ("fay", "pass", "pass"), ("gus", "unchecked", "unchecked"), ("Zoë", "pass", "pass"),
     ]  # fmt: skip
     assert [*rows["Bo_18_assignsubmission_file_/agent.py"].items()][1:] == [

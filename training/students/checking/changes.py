@@ -27,8 +27,6 @@ from training.students.checking.formula import (
 )
 from training.students.checking.terms import TermEditor
 
-NOTHING = "nothing is ever updated"  # which other changes amount to, and then says the most
-
 
 class Change(NamedTuple):
     rule: Rule
@@ -41,7 +39,8 @@ class Editor(TermEditor):
 
     def changes(self, rule: Rule, dearest: int = LOOSE) -> list[Change]:
         names = names_in(rule)
-        found = [*self._of_lines(rule), *self._of_tables(rule, names), *self._exchanges(rule, names)]
+        found = [Change((), "nothing is ever updated", COMMON)]
+        found += [*self._of_lines(rule), *self._of_tables(rule, names), *self._exchanges(rule, names)]
         uses = Counter(part for line in rule for _, part in parts_of(line.head))
         for index, line in enumerate(rule):
             for path, old in parts_of(line.head):
@@ -61,7 +60,7 @@ class Editor(TermEditor):
                         everywhere = tuple(each._replace(head=substituted(each.head, {old: new})) for each in rule)
                         found.append(Change(everywhere, says, cost))
         unique: dict[Rule, Change] = {}
-        for change in sorted(found, key=lambda change: (change.cost, change.says != NOTHING)):
+        for change in sorted(found, key=lambda change: change.cost):
             unique.setdefault(change.rule, change)
         return [change for change in unique.values() if change.rule != rule and change.cost <= dearest]
 

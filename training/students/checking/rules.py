@@ -22,7 +22,7 @@ class Form(NamedTuple):
 
 
 def toward(target: str, cell: str = "Q[s, a]") -> Slot:
-    update = "# the update: nothing is ever updated"
+    update = "# the update"
     return {
         "": f"delta = {target} - {cell}\n{cell} = {cell} + alpha * delta  {update}",
         1: f"{cell} = {cell} + alpha * ({target} - {cell})  {update}",
@@ -49,7 +49,7 @@ EXPECTATION: Slot = {
     2: "total((eps / nA + (1 - eps) * first_best(Q[s2])) * Q[s2])",
 }
 CLEAR = "if first:\n    E = 0  # the clearing of the traces: the traces are not cleared between episodes\n"
-CREDIT = "Q = Q + alpha * delta * E  # the update: nothing is ever updated\n"
+CREDIT = "Q = Q + alpha * delta * E  # the update\n"
 DECAY = "E = gamma * lam * E  # the traces' decay: the traces never decay\n"
 CUT = "E = 0  # the cut: the traces are not cut after an action that is not greedy\n"
 STEPS = (

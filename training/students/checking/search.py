@@ -108,7 +108,7 @@ class Search:
         common = [(start, change, COMMON) for change in self.changes(start.form.rule) if change.cost == COMMON]
         limit = len(self._fitted) + MOST_PAIRS // self._slowness
         for start, first, dearest in (*helped, *common):
-            for second in self.editor.changes(first.rule, dearest):
+            for second in self.editor.changes(first.rule, dearest) if first.rule else ():
                 if self.fitted(second.rule, start) == self.steps:
                     return Explanation(start, second.rule, (first.says, second.says))
                 if len(self._fitted) > limit:
