@@ -59,7 +59,8 @@ class Seats:
         seated = [row for row, exists in zip(self.rows, np.isin(self.rows, rows)) if exists]
         if len(seated) != capacity:
             nearby = rows[max(0, int(rows.searchsorted(wanted[0] if wanted else 0)) - capacity // 2) :][:capacity]
-            candidates = dict.fromkeys([*wanted, *seated, *nearby.tolist(), *rows[-capacity:].tolist()])
+            kept = seated if len(seated) < capacity else []  # so that panels that shrank to one size agree
+            candidates = dict.fromkeys([*wanted, *kept, *nearby.tolist(), *rows[-capacity:].tolist()])
             seated = sorted(list(candidates)[:capacity])
         spare = sorted(range(capacity), key=lambda seat: self._last_wanted.get(seated[seat], 0))
         for seat, row in zip(spare, [row for row in wanted if row not in seated]):
