@@ -22,9 +22,8 @@ from benchmarks.common import (
 )
 from training.analysis.frames import capture
 from training.engine.breakpoints import Breakpoint
-from training.engine.jobs import finish
+from training.engine.jobs import calm_the_collector, finish
 from training.engine.run import Run
-from ui.window.worker import calm_the_collector
 from worlds.catalogue import load_world, parse_world
 from worlds.finite import World
 from worlds.grid import Grid

@@ -194,7 +194,7 @@ class World(ABC):
         return columns
 
     def actions_of(self, s: int) -> list[int]:
-        return np.flatnonzero(self.offered[s]).tolist()
+        return self.offered[s].nonzero()[0].tolist()
 
     def outcomes(self, s: int, a: int) -> list[Outcome]:
         """The row, with each start spelled out in place of RESTART."""

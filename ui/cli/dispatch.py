@@ -85,7 +85,9 @@ def _run(arguments: Namespace) -> int:
 
         compare(arguments)
     else:
+        from training.engine.jobs import calm_the_collector
         from ui.cli import runs
 
+        calm_the_collector()
         getattr(runs, command)(arguments)
     return DONE

@@ -5,6 +5,7 @@ import traceback
 from time import perf_counter
 from types import TracebackType
 
+from training.engine.jobs import calm_the_collector
 from training.engine.run import Run
 from ui.panels.banner import Banner
 from ui.panels.card import CardPanel
@@ -20,7 +21,6 @@ from ui.window.session import Session
 from ui.window.shown import Shown
 from ui.window.status import StatusLine
 from ui.window.switcher import Switcher
-from ui.window.worker import calm_the_collector
 from ui.window.workspace import Workspace
 from worlds.errors import InputError
 

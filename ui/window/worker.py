@@ -1,6 +1,5 @@
 """Does queued jobs a slice at a time, so that the window stays live while they run."""
 
-import gc
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,11 +9,6 @@ from time import perf_counter
 from training.engine.jobs import Job, Progress
 
 SLICE_SECONDS = 0.025
-
-
-def calm_the_collector() -> None:
-    """A large map is hundreds of thousands of small lists, and at its default pace the collector stalls on them."""
-    gc.set_threshold(200_000, 10, 20)
 
 
 @dataclass(eq=False)
