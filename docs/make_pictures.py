@@ -107,6 +107,7 @@ def with_one_palette(frames: list[Image.Image]) -> list[Image.Image]:
 def debugger() -> None:
     with camera_on("sarsa-lambda", "maze", {}) as camera:
         app = camera.app
+        camera.resize(1300, 790)  # so that every row of the tables is in view
         camera.do(lambda: app.playing.rush(2))
         frames = [camera.picture(app.playing.step) for _ in range(12)]
         save_gif(with_one_palette([frames[-1], *frames]), IMAGES / "window.gif", 600)
