@@ -28,7 +28,7 @@ IN_THE_BOOK = {
     "forget": "forget the steps", "remember": "remember ({})", "drop_oldest": "forget the oldest step",
     "drop_newest": "forget the newest step", "oldest": "the oldest step", "newest": "the newest step",
     "due": "each step that is n old, and at the end all", "due_not_at_the_end": "each step that is n old",
-    "due_once": "the oldest step, if it is n old or at the end", "due_early": "the oldest step, at once",
+    "due_once": "the oldest step, if it is n old or at the end",
     "due_before_the_end": "each step that is n old, until the end", "ends_a_long_one": "an episode of n or more ends",
     "due_in_a_long_one": "each step that is due, if there are n",
     "backward": "the steps, last first", "forward": "the steps, first first", "times": "{} turns",

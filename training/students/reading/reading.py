@@ -68,11 +68,6 @@ class Reading:
         return self.update.takes("a2") or "a2" in self.forms.get("step", "").split()
 
     @property
-    def pick(self) -> str:
-        """What a file's AGENT would say, to choose this one."""
-        return f"{self.owner}.{self.update.name}"
-
-    @property
     def calls(self) -> list[Call]:
         calls = self.build, self.prepare, self.begin, self.choose, self.update, *self.after, self.last_update, self.end
         return [call for call in calls if call]

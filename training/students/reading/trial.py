@@ -48,9 +48,6 @@ class Trial(Subject):
         self.answers: list[object] = []
         self.build()
 
-    def revise(self, reading: Reading) -> None:
-        vars(self)["reading"] = reading
-
     def step(self, t: int, rewards: Sequence[float] = REWARDS, **instead: object) -> None:
         s, s2, terminal = PATH[t], PATH[t + 1], t == len(PATH) - 2
         if t == 0:
