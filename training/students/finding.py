@@ -13,7 +13,7 @@ from training.engine.setup import DEFAULT_SEED
 from training.students.adapter import adapt
 from training.students.definitions import PICK, failures
 from training.students.faults import CALL_SECONDS, LOAD_SECONDS, SeveralAgents, describe
-from training.students.modules import StudentModules, as_text
+from training.students.modules import StudentModules, ending_with
 from training.students.reading.candidates import Candidate, candidates
 from training.students.reading.probe import Outcome, read
 from training.students.reading.subject import environment
@@ -35,7 +35,7 @@ class Finder:
 
     def append(self, code: str) -> None:
         """Go on as if the file ended with this."""
-        self.source = self.modules.source = f"{as_text(self.source)}\n{code}\n".encode()
+        self.source = self.modules.source = ending_with(self.source, code)
         vars(self).pop("candidates", None)
 
     def alive(self) -> None:

@@ -32,6 +32,10 @@ def as_text(source: bytes) -> str:
     return webencodings.decode(source, "utf-8", errors="replace")[0].replace("\r\n", "\n").replace("\r", "\n")
 
 
+def ending_with(source: bytes, code: str) -> bytes:
+    return f"{as_text(source)}\n{code}\n".encode()
+
+
 @cache
 def _compiled(source: bytes, path: Path, imported: bool) -> CodeType:
     return compile_definitions(as_text(source), path, imported)

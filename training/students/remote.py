@@ -16,7 +16,7 @@ from agents.state import Opaque, State
 from training.engine.workers import WorkerContext
 from training.students.faults import CALL_SECONDS, LOAD_SECONDS, AgentError, SeveralAgents, any_of_numbers
 from training.students.foreign import OWN_SEEDS, ForeignLearner
-from training.students.modules import as_text
+from training.students.modules import ending_with
 from training.students.notebook import read_source
 from training.students.stored import digest_of
 from worlds.finite import World
@@ -123,7 +123,7 @@ class AgentFile:
 
     def picking(self, pick: str) -> "AgentFile":
         """With a last line that chooses one of its agents, so that a saved run holds the choice."""
-        return AgentFile(self.path, f"{as_text(self.source)}\nAGENT = {pick}\n".encode()) if pick else self
+        return AgentFile(self.path, ending_with(self.source, f"AGENT = {pick}")) if pick else self
 
 
 class RemoteLearner(ForeignLearner):
