@@ -24,7 +24,7 @@ from training.students.checking.rules import RULES
 from training.students.faults import LOAD_SECONDS, AgentError
 from training.students.foreign import OWN_SEEDS
 from training.students.remote import AgentFile, Child
-from training.students.walk import SETTINGS, script, world_with
+from training.students.walk import SETTINGS, script
 from worlds.errors import InputError
 
 CHECKABLE = tuple(RULES)
@@ -99,7 +99,7 @@ def _answer_of(child: Child) -> Report:
 
 def _run_of(report: Report, agents: Iterable[AgentSpec]) -> Run:
     agents, leads = tuple(agents), report.reading is not None and report.reading.leads
-    world = world_with(report.reading.actions if report.reading else 4)
+    world = report.world
     # The steps up to the wrong one count as taken, so that divergence cannot halt the run short of it.
     branch = Branch(actions={} if leads else script(len(world.actions)), end=report.step or 0)
     return Run(Setup(world, agents[::-1] if leads else agents, same_moves=len(agents) > 1), branch)

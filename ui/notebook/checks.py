@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from training.students.checking.report import FAIL, Report
+from training.students.checking.report import Report
 from training.students.grading import Grades
 from ui.text.grades import COLUMNS, row_of, summary
 from ui.text.verdict import verdict
@@ -18,7 +18,7 @@ class CheckResult:
         self._report = report
         self.agent, self.against, self.passed = report.agent, report.against, report.passed
         self.updates, self.choices, self.cause = report.updates, report.choices.verdict, report.cause
-        self.first_wrong_step = report.step if report.updates == FAIL else None
+        self.first_wrong_step = report.first_wrong_step
 
     def __bool__(self) -> bool:
         """So that `assert tracemaze.check(…)` means what it says."""

@@ -1,12 +1,12 @@
 """A class's reports as a sheet, as a feedback file for each, and as a summary."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
 from training.formats.result_folder import ResultFolder
+from training.formats.results import write_csv
 from training.students.checking.report import ERROR, FAIL, PASS, UNCHECKED, Report
 from training.students.grading import Grades
 from ui.text.numbers import counted
@@ -32,14 +32,13 @@ def note_on(report: Report) -> str:
 
 
 def row_of(report: Report) -> tuple[str | int, ...]:
-    step = (report.step or "") if report.updates == FAIL else ""
     return (
         report.file,
         report.agent,
         report.against,
         report.updates,
         report.choices.verdict,
-        step,
+        report.first_wrong_step or "",
         report.cause,
         note_on(report),
     )
@@ -68,8 +67,7 @@ def feedback_names(reports: Sequence[Report]) -> list[str]:
 
 
 def write_grades(out: ResultFolder, reports: Sequence[Report], one_file: bool = False) -> None:
-    with out.path(SHEET).open("w", encoding="utf-8", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *(map(_as_text, row_of(report)) for report in reports)])
+    write_csv(out.path(SHEET), [COLUMNS, *([*map(_as_text, row_of(report))] for report in reports)])
     for name, report in zip([ONE_REPORT] if one_file else feedback_names(reports), reports):
         out.path(name).write_text(verdict(report) + "\n", "utf-8", "replace")
 

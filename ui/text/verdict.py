@@ -8,10 +8,8 @@ from training.students.checking.report import ERROR, FAIL, PASS, UNCHECKED, Repo
 from training.students.checking.rules import PLANNERS
 from training.students.reading.calls import Call
 from training.students.reading.reading import OWN_STATE, Reading, spelled
-from training.students.walk import world_with
 from ui.text.explain import numbers_of, value_name
 from ui.text.numbers import precise
-from worlds.finite import World
 
 SHOWN = 6
 SUFFIXES = {
@@ -37,10 +35,6 @@ SYMBOLS |= {
     "config": "our settings",
     "env": "a stand-in",
 }
-
-
-def _world(report: Report) -> World:
-    return world_with(report.reading.actions if report.reading else 4)
 
 
 def _sentence(text: str) -> str:
@@ -73,7 +67,7 @@ def headline(report: Report) -> str:
 
 def differences(report: Report, most: int = SHOWN) -> list[str]:
     def name(table: str, s: int, a: int | None) -> str:
-        return f"V({s})" if report.against in PLANNERS else value_name(_world(report), table, s, a)
+        return f"V({s})" if report.against in PLANNERS else value_name(report.world, table, s, a)
 
     lines = [
         f"{name(d.table, d.s, d.a)}: expected {precise(d.expected, 8)}, actual {precise(d.actual, 8)}"
@@ -159,7 +153,7 @@ def how_it_was_read(report: Report) -> list[str]:
 
 
 def _the_step(report: Report) -> list[str]:
-    lines, world = [], _world(report)
+    lines, world = [], report.world
     if move := report.move:
         action = "" if report.reading and report.reading.by_state else f" takes {world.actions[move.a]},"
         ending = ", which ends the episode" if move.done else ""

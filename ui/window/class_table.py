@@ -17,6 +17,7 @@ from training.students.remote import AgentFile
 from ui.text.grades import SHEET, note_on, passed_over, totals, write_grades
 from ui.text.numbers import counted
 from ui.window.check_report import ReportView
+from ui.window.forms import lay_over
 from worlds.errors import InputError
 
 # A heading → its width in digits, and what it shows.
@@ -25,7 +26,7 @@ COLUMNS: dict[str, tuple[int, Callable[[Report], str | int]]] = {
     "Against": (16, lambda report: report.against),
     "Updates": (10, lambda report: report.updates),
     "Choices": (10, lambda report: report.choices.verdict),
-    "Step": (6, lambda report: (report.updates == FAIL and report.step) or ""),
+    "Step": (6, lambda report: report.first_wrong_step or ""),
     "Cause, or note": (30, lambda report: report.cause or note_on(report)),
 }
 TINTS = {PASS: "Passed", FAIL: "Failed", ERROR: "Failed", UNCHECKED: "Notice"}
@@ -76,7 +77,7 @@ class ClassTable(ttk.Toplevel):
         self.mistakes.bind("<<TreeviewSelect>>", lambda _: self._fill())
         self.bind("<Escape>", lambda _: self.destroy())
         self._fill()
-        self.geometry(f"{app.winfo_width() - 16}x{app.winfo_height() - 30}+{app.winfo_x() + 8}+{app.winfo_y() + 40}")
+        lay_over(self, app)
         self.files.focus_force()
 
     def _list(self, frame: ttk.Frame, widths: dict[str, int]) -> ttk.Treeview:

@@ -22,7 +22,7 @@ from ui.window.compare_draft import Draft
 from ui.window.compare_form import ExperimentForm
 from ui.window.compare_results import Results
 from ui.window.files import Files, ask_where_to_save
-from ui.window.forms import Field, Form
+from ui.window.forms import Field, Form, lay_over
 from ui.window.worker import Task, Worker
 from ui.window.workspace import Workspace
 from worlds.errors import InputError
@@ -55,7 +55,7 @@ class CompareWindow(ttk.Toplevel):
         self.display.pack(fill="both", expand=True, padx=(0, 8), pady=(8, 0))
         self.form.use(Draft.like(chooser.current(), chooser.own_agents))
         app.update_idletasks()  # it has no size yet if the file came from the command line
-        self.geometry(f"{app.winfo_width() - 16}x{app.winfo_height() - 30}+{app.winfo_x() + 8}+{app.winfo_y() + 40}")
+        lay_over(self, app)
         self.bind("<Escape>", lambda _: self.cancel() if self.job else self.destroy())
         self.bind("<Return>", lambda event: self._start_from(event.widget))
         self.form.agents.box.focus_force()

@@ -67,6 +67,11 @@ def _hidden(widget: tk.Misc, corner: tuple[int, int], width: int, height: int) -
     return max(0, across) * max(0, down)
 
 
+def lay_over(window: tk.Toplevel, app: tk.Misc) -> None:
+    """Nearly as large as the main window, whose menus stay in sight."""
+    window.geometry(f"{app.winfo_width() - 16}x{app.winfo_height() - 30}+{app.winfo_x() + 8}+{app.winfo_y() + 40}")
+
+
 def _room_around(window: tk.Misc) -> tuple[int, int, int, int]:
     """The edges of the window's screen. Tk knows only the main screen, so on another the window's own edges serve."""
     x, y, width, height = window.winfo_rootx(), window.winfo_rooty(), window.winfo_width(), window.winfo_height()

@@ -243,7 +243,7 @@ class Student:
         is_on_show = on_show is not self._checked and any(
             s.algorithm.source_of() == file.picking(report.pick) for s in on_show.agents
         )
-        if report.step and report.updates == "fail":
+        if report.first_wrong_step:
             if on_show is not self._checked:
                 self._before_check = self.chooser.current()
             self.chooser.replace_run(at_the_difference, self._announce)

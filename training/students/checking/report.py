@@ -6,6 +6,8 @@ from typing import NamedTuple
 from agents.description import Value
 from training.students.checking.observed import Step
 from training.students.reading.reading import Reading
+from training.students.walk import world_with
+from worlds.finite import World
 
 PASS, FAIL, ERROR, UNCHECKED = "pass", "fail", "error", "unchecked"
 AUTO = "auto"
@@ -68,6 +70,15 @@ class Report:
     def verdict(self) -> str:
         verdicts = (self.updates, self.choices.verdict)
         return next(verdict for verdict in (ERROR, FAIL, UNCHECKED, PASS) if verdict in verdicts)
+
+    @property
+    def first_wrong_step(self) -> int | None:
+        """A difference that may be our own misreading is not a wrong step."""
+        return self.step if self.updates == FAIL else None
+
+    @property
+    def world(self) -> World:
+        return world_with(self.reading.actions if self.reading else 4)
 
     @property
     def cause(self) -> str:
